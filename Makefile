@@ -1,0 +1,26 @@
+.DEFAULT_GOAL := help
+include make/envs.mk
+include $(filter-out make/envs.mk,$(wildcard make/*.mk))
+
+VERSION := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+GO_BUILD := go build -trimpath -ldflags '-s -w -X github.com/burnscar/burnscar/internal/version.Version=$(VERSION)'
+
+.PHONY: help build test lint clean
+
+help: ## List the targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 12
+
+build: native-env ## Build bin/burnscar
+	$(GO_BUILD) -o bin/burnscar ./cmd/burnscar
+
+test: build tools-env training-env ## Run every test
+	go test -trimpath -timeout 14m ./...
+
+lint: native-env tools-env training-env ## Run golangci-lint, ruff and mypy
+	GOFLAGS="$$(go env GOFLAGS) -trimpath" $(TOOLS)/bin/golangci-lint run
+	$(TOOLS)/bin/ruff check
+	$(TOOLS)/bin/ruff format --check
+	$(TRAINING)/bin/mypy
+
+clean: ## Remove what the other targets built, but not the environments
+	rm -rf bin build dist demo cdk/cdk.out

@@ -1,0 +1,67 @@
+// Command burnscar maps burned area from Sentinel-2 imagery and VIIRS active fires.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/version"
+)
+
+// Exit statuses.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(repeatListFlags(root, args))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(ctx.Err(), context.Canceled):
+		fmt.Fprintln(stderr, "burnscar: interrupted; run the same command to carry on")
+		return exitInterrupted
+	}
+	fmt.Fprintln(stderr, "burnscar:", err)
+	if fault.IsInvalid(err) {
+		return exitBadInput
+	}
+	return exitFailed
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "burnscar",
+		Short:         "Dated burned area at 20 m from Sentinel-2 and VIIRS active fires",
+		Version:       version.Version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fault.Invalidf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(
+	// one verb a line
+	)
+	return root
+}

@@ -1,0 +1,62 @@
+package product
+
+// Asset is the key of one of an item's files.
+type Asset string
+
+// The assets. The first four are named as in Copernicus Burnt Area v4.
+const (
+	DayOfBurn      Asset = "dob"
+	BurnedFraction Asset = "bf"
+	LargeFraction  Asset = "lfp"
+	Confidence     Asset = "cp"
+	Gap            Asset = "gap"
+	Severity       Asset = "dnbr"
+	Perimeters     Asset = "perimeters"
+	Thumbnail      Asset = "thumbnail"
+)
+
+// Rasters lists the assets that are int16 COGs.
+var Rasters = []Asset{DayOfBurn, BurnedFraction, LargeFraction, Confidence, Gap, Severity}
+
+// Values shared by every raster. A burned pixel holds its measurement.
+const (
+	Unobserved int16 = -1
+	Unburned   int16 = 0
+)
+
+// PerUnit is the stored value of 1.0 in the fractions, probabilities and dNBR.
+const PerUnit = 1000
+
+// Extension returns the ending of the asset's file name.
+func (a Asset) Extension() string {
+	switch a {
+	case Perimeters:
+		return ".geojson"
+	case Thumbnail:
+		return ".png"
+	default:
+		return ".tif"
+	}
+}
+
+// Scale returns the factor from a raster's stored values to its unit.
+func (a Asset) Scale() float64 {
+	if a == DayOfBurn || a == Gap {
+		return 1
+	}
+	return 1.0 / PerUnit
+}
+
+// Title says what the asset holds.
+func (a Asset) Title() string { return titles[a] }
+
+var titles = map[Asset]string{
+	DayOfBurn:      "Day of year of the first clear image showing the burn",
+	BurnedFraction: "Burned fraction (f_b)",
+	LargeFraction:  "Probability that the burned fraction exceeds 0.1",
+	Confidence:     "Probability of a real burn",
+	Gap:            "Days from the last clear image before the burn to the day of burn",
+	Severity:       "Severity (dNBR)",
+	Perimeters:     "Burn perimeters",
+	Thumbnail:      "Thumbnail",
+}

@@ -1,0 +1,20 @@
+// Package raster is the one door to GDAL: it reads scenes and vector files, and writes COGs.
+package raster
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/airbusgeo/godal"
+)
+
+// start prepares GDAL. Every exported function that reaches GDAL calls it first.
+var start = sync.OnceFunc(godal.RegisterAll)
+
+// onlyFailures keeps godal from turning GDAL's warnings into errors.
+var onlyFailures = godal.ErrLogger(func(level godal.ErrorCategory, _ int, message string) error {
+	if level > godal.CE_Warning {
+		return errors.New(message)
+	}
+	return nil
+})
