@@ -1,0 +1,103 @@
+package grid
+
+import (
+	"image"
+	"math"
+
+	"github.com/paulmach/orb"
+)
+
+// Zone is a UTM zone, 1 to 60. Its tiles all lie on one lattice of 20 m pixels, whose columns
+// count from easting 0 and whose rows count south from the equator.
+type Zone int
+
+// ZoneAt returns the zone of a longitude, which may run past 180 degrees.
+func ZoneAt(lon float64) Zone { return Zone(1).Add(int(math.Floor((lon + 180) / 6))) }
+
+// Add returns the zone some steps to the east.
+func (z Zone) Add(steps int) Zone { return Zone(((int(z)-1+steps)%60+60)%60 + 1) }
+
+// Meridian returns the zone's central longitude. The zone reaches 3 degrees to each side.
+func (z Zone) Meridian() float64 { return float64(6*z - 183) }
+
+// ToPixel places a longitude and latitude on the zone's lattice.
+func (z Zone) ToPixel(p orb.Point) (column, row float64) {
+	x, y := project(p, z.Meridian())
+	return x / PixelMetres, -y / PixelMetres
+}
+
+// ToLonLat is the inverse of ToPixel. Longitudes run on past 180 degrees.
+func (z Zone) ToLonLat(column, row float64) orb.Point {
+	return unproject(column*PixelMetres, -row*PixelMetres, z.Meridian())
+}
+
+// Offset returns the place of the tile's first pixel on its zone's lattice.
+func (t Tile) Offset() image.Point {
+	left, top := t.corner()
+	return image.Pt(int(left)/PixelMetres, -int(top)/PixelMetres)
+}
+
+// MeshPixels is the spacing of a Mesh's nodes. Over it, a line that is straight on a zone's
+// lattice bends by about a centimetre in degrees or in the next zone.
+const MeshPixels = 32
+
+// Mesh interpolates a slow, smooth function of a lattice between nodes that it computes once.
+// It is not safe for concurrent use.
+type Mesh struct {
+	exact   func(column, row float64) orb.Point
+	nodes   map[image.Point]orb.Point
+	current image.Point
+	corners [4]orb.Point
+}
+
+// NewMesh returns a mesh for a function such as Zone.ToLonLat.
+func NewMesh(exact func(column, row float64) orb.Point) *Mesh {
+	return &Mesh{exact: exact, nodes: map[image.Point]orb.Point{}, current: image.Pt(math.MaxInt, 0)}
+}
+
+// At returns the function's value.
+func (m *Mesh) At(column, row float64) orb.Point {
+	left, top := math.Floor(column/MeshPixels), math.Floor(row/MeshPixels)
+	if square := image.Pt(int(left), int(top)); square != m.current {
+		m.current = square
+		for i := range m.corners {
+			m.corners[i] = m.node(square.Add(image.Pt(i%2, i/2)))
+		}
+	}
+	across, down := column/MeshPixels-left, row/MeshPixels-top
+	return between(between(m.corners[0], m.corners[1], across), between(m.corners[2], m.corners[3], across), down)
+}
+
+// ColumnAt returns where on a row the first coordinate, such as the longitude, has a value.
+func (m *Mesh) ColumnAt(value, row, guess float64) float64 {
+	column := guess
+	for range 8 { // Newton's method
+		here := m.At(column, row)[0]
+		step := (value - here) / (m.At(column+1, row)[0] - here)
+		if column += step; math.Abs(step) < 1e-6 {
+			break
+		}
+	}
+	return column
+}
+
+func (m *Mesh) node(at image.Point) orb.Point {
+	value, known := m.nodes[at]
+	if !known {
+		value = m.exact(float64(at.X*MeshPixels), float64(at.Y*MeshPixels))
+		m.nodes[at] = value
+	}
+	return value
+}
+
+func between(a, b orb.Point, share float64) orb.Point {
+	return orb.Point{a[0] + (b[0]-a[0])*share, a[1] + (b[1]-a[1])*share}
+}
+
+// FloorDiv divides rounding down, as lattices with negative rows need.
+func FloorDiv[T ~int | ~int32](a, b T) T {
+	if a < 0 {
+		a -= b - 1
+	}
+	return a / b
+}
