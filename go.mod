@@ -1,6 +1,6 @@
 module github.com/burnscar/burnscar
 
-go 1.26
+go 1.26.0
 
 require (
 	github.com/airbusgeo/cogger v0.1.1
@@ -14,7 +14,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/stretchr/testify v1.12.1
-	golang.org/x/sync v0.20.0
+	golang.org/x/sync v0.25.0
 	gonum.org/v1/gonum v0.18.0
 )
 
@@ -35,5 +35,6 @@ require (
 	github.com/aws/aws-sdk-go-v2/service/sts v1.54.0 // indirect
 	github.com/google/tiff v0.0.0-20161109161721-4b31f3041d9a // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	go.mongodb.org/mongo-driver/v2 v2.5.0 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 )

@@ -1,0 +1,80 @@
+package simulate
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+)
+
+const (
+	viirsPixelMetres    = 375
+	positionErrorMetres = 60
+	detectionRate       = 0.7
+)
+
+// orbiters cross at these solar hours, and again twelve hours later.
+var orbiters = []struct {
+	satellite fire.Satellite
+	hour      float64
+}{{fire.NOAA20, 1.1}, {fire.NOAA21, 1.9}}
+
+// Detections returns what NOAA-20 and NOAA-21 see of all the fires, inside the window or not.
+// Each has one chance at a place, on its first pass after the fire arrives; cloud spoils it.
+func (s Scenario) Detections() []fire.Detection {
+	var detections []fire.Detection
+	for _, b := range s.blazes() {
+		if b.Undetected {
+			continue
+		}
+		metre := b.radius / radiusMetres(b.Hectares)
+		reach := int(blazeReach * radiusMetres(b.Hectares) / viirsPixelMetres)
+		for i := -reach; i <= reach; i++ {
+			for j := -reach; j <= reach; j++ {
+				p := place{b.centre.x + float64(i)*viirsPixelMetres*metre, b.centre.y + float64(j)*viirsPixelMetres*metre}
+				arrival, depth := b.front(p)
+				for n, orbiter := range orbiters {
+					random, pass := b.random.with(i, j).with(sensorKey, n), nextPass(arrival, b.Centre.Lon(), orbiter.hour)
+					missed := random.between(0, 0, 1) > detectionRate && (i != 0 || j != 0)
+					if depth <= 0 || missed || s.sky(calendar.DayOf(pass)).opacity(p) > 0.2 {
+						continue
+					}
+					reported := place{p.x + positionErrorMetres*metre*random.normal(0), p.y + positionErrorMetres*metre*random.normal(1)}
+					detections = append(detections, fire.Detection{
+						Point: reported.lonLat(), Time: pass, Satellite: orbiter.satellite, Megawatts: float32(6 * math.Exp(random.normal(2))),
+					})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(detections, func(a, b fire.Detection) int { return a.Time.Compare(b.Time) })
+	return detections
+}
+
+func nextPass(after time.Time, longitude, hour float64) time.Time {
+	pass := solarTime(calendar.DayOf(after)-1, longitude, hour).Truncate(time.Minute)
+	for pass.Before(after) {
+		pass = pass.Add(12 * time.Hour)
+	}
+	return pass
+}
+
+// areaCSV writes detections as FIRMS's area API does in near real time.
+func areaCSV(detections []fire.Detection) []byte {
+	text := bytes.NewBufferString("latitude,longitude,bright_ti4,scan,track,acq_date,acq_time,satellite,instrument,confidence,version,bright_ti5,frp,daynight\n")
+	for _, d := range detections {
+		light := "N"
+		if hour := math.Mod(float64(d.Time.Hour())+d.Point.Lon()/15+24, 24); hour > 6 && hour < 18 {
+			light = "D"
+		}
+		fmt.Fprintf(text, "%.5f,%.5f,338.5,0.39,0.37,%s,%d,%s,VIIRS,n,2.0NRT,296.4,%.2f,%s\n",
+			d.Point.Lat(), d.Point.Lon(), calendar.DayOf(d.Time), 100*d.Time.Hour()+d.Time.Minute(),
+			strings.Replace(string(d.Satellite), "NOAA", "N", 1), d.Megawatts, light)
+	}
+	return text.Bytes()
+}
