@@ -46,6 +46,10 @@ type Scene struct {
 	Sensed    time.Time      `json:"sensed"`
 	Generated time.Time      `json:"generated,omitzero"`
 	Assets    map[Band]Asset `json:"assets"`
+	// Datastrip is when the strip that holds the scene began. Versions of one scene share it; the parts of a split overpass do not.
+	Datastrip time.Time `json:"datastrip,omitzero"`
+	// Legacy marks Earth Search's older collection, which only fills the gaps of Collection 1.
+	Legacy bool `json:"legacy,omitempty"`
 	// OffsetUncertain marks scenes whose metadata cannot tell whether DNs carry the +1000 offset.
 	OffsetUncertain bool    `json:"offset_uncertain,omitempty"`
 	Angles          *Angles `json:"angles,omitempty"`
