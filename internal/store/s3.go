@@ -17,6 +17,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/product"
 )
 
 // bucket keeps objects under a prefix, which is empty or ends in a slash.
@@ -30,20 +31,33 @@ func openS3(ctx context.Context, address string) (Store, error) {
 	if name == "" {
 		return nil, fault.Invalidf("s3://%s names no bucket: write s3://BUCKET/PREFIX", address)
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-west-2"))
+	settings, err := AWSSettings(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("read the AWS settings: %w", err)
+		return nil, err
 	}
 	return InBucket(settings, name, prefix), nil
 }
 
-// InBucket returns the store under a prefix of an S3 bucket, for callers that hold AWS settings already.
-func InBucket(settings aws.Config, name, prefix string) Store {
-	client := s3.NewFromConfig(settings, func(options *s3.Options) {
+// AWSSettings reads the user's credentials and region. The default region is that of the imagery.
+func AWSSettings(ctx context.Context) (aws.Config, error) {
+	settings, err := config.LoadDefaultConfig(ctx, config.WithDefaultRegion("us-west-2"))
+	if err != nil {
+		return settings, fmt.Errorf("read the AWS settings: %w", err)
+	}
+	return settings, nil
+}
+
+// S3Client returns a client that also works with an endpoint from AWS_ENDPOINT_URL.
+func S3Client(settings aws.Config) *s3.Client {
+	return s3.NewFromConfig(settings, func(options *s3.Options) {
 		options.UsePathStyle = options.BaseEndpoint != nil // other endpoints seldom have a host name per bucket
 		options.DisableLogOutputChecksumValidationSkipped = true
 	})
-	return bucket{client: client, name: name, prefix: strings.TrimPrefix(strings.Trim(prefix, "/")+"/", "/")}
+}
+
+// InBucket returns the store under a prefix of an S3 bucket, for callers that hold AWS settings already.
+func InBucket(settings aws.Config, name, prefix string) Store {
+	return bucket{client: S3Client(settings), name: name, prefix: strings.TrimPrefix(strings.Trim(prefix, "/")+"/", "/")}
 }
 
 func (b bucket) Location(key string) string { return "s3://" + path.Join(b.name, b.prefix, key) }
@@ -85,7 +99,7 @@ func (b bucket) put(ctx context.Context, key string, body []byte, input *s3.PutO
 		return err
 	}
 	input.Bucket, input.Key = &b.name, new(b.prefix+key)
-	input.Body, input.ContentType = bytes.NewReader(body), new(ContentType(key))
+	input.Body, input.ContentType = bytes.NewReader(body), new(product.MediaType(key))
 	_, err := b.client.PutObject(ctx, input)
 	return b.explain("write", key, err)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"iter"
-	"path"
 	"strings"
 	"time"
 
@@ -98,24 +97,4 @@ func admit(ctx context.Context, key string) error {
 		return fault.Invalidf("%q is not a valid key", key)
 	}
 	return ctx.Err()
-}
-
-// ContentType returns the media type that an object is stored and served with.
-func ContentType(key string) string {
-	switch path.Ext(key) {
-	case ".json":
-		return "application/json"
-	case ".geojson":
-		return "application/geo+json"
-	case ".tif":
-		return "image/tiff; application=geotiff; profile=cloud-optimized"
-	case ".png":
-		return "image/png"
-	case ".parquet":
-		return "application/vnd.apache.parquet"
-	case ".csv":
-		return "text/csv"
-	default:
-		return "application/octet-stream"
-	}
 }

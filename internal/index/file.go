@@ -1,0 +1,64 @@
+package index
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/stac"
+)
+
+const (
+	formatKey   = "burnscar:format"
+	geoMetadata = `{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{` +
+		`"encoding":"WKB","geometry_types":["Polygon","MultiPolygon"],"covering":{"bbox":{` +
+		`"xmin":["bbox","xmin"],"ymin":["bbox","ymin"],"xmax":["bbox","xmax"],"ymax":["bbox","ymax"]}}}}}`
+	// The default buffers suit files a thousand times the size of ours.
+	bufferBytes = 8 << 10
+)
+
+// Encode returns an index file.
+func Encode(rows []Row) ([]byte, error) {
+	var file bytes.Buffer
+	err := parquet.Write(&file, rows,
+		parquet.Compression(&parquet.Snappy),
+		parquet.ColumnPageBuffers(parquet.NewChunkBufferPool(bufferBytes)),
+		parquet.KeyValueMetadata("geo", geoMetadata),
+		parquet.KeyValueMetadata("stac-geoparquet", `{"version":"1.1.0"}`),
+		parquet.KeyValueMetadata(formatKey, strconv.Itoa(product.FormatVersion)),
+	)
+	return file.Bytes(), err
+}
+
+// Decode reads the columns of an index file that T names. It returns stac.ErrDamaged for any other file.
+func Decode[T Entry | Row](body []byte) (rows []T, err error) {
+	defer func() {
+		if reason := recover(); reason != nil { // parquet-go panics on a schema that does not fit
+			rows, err = nil, fmt.Errorf("%w: %v", stac.ErrDamaged, reason)
+		}
+	}()
+	file, err := parquet.OpenFile(bytes.NewReader(body), int64(len(body)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", stac.ErrDamaged, err)
+	}
+	label, _ := file.Lookup(formatKey)
+	format, err := strconv.Atoi(label)
+	if err != nil || file.NumRows() > int64(len(body)) {
+		return nil, fmt.Errorf("%w: not a burnscar index", stac.ErrDamaged)
+	}
+	if err := stac.CheckFormat(format); err != nil {
+		return nil, err
+	}
+	reader := parquet.NewGenericReader[T](file)
+	defer reader.Close()
+	rows = make([]T, file.NumRows())
+	if n, err := reader.Read(rows); n < len(rows) || err != nil && !errors.Is(err, io.EOF) {
+		return nil, fmt.Errorf("%w: %w", stac.ErrDamaged, err)
+	}
+	return rows, nil
+}

@@ -1,0 +1,55 @@
+package stac
+
+import (
+	"path"
+	"slices"
+
+	gostac "github.com/planetlabs/go-stac"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/product"
+)
+
+var specialValues = Classification{Classes: []Class{
+	{Value: product.Unobserved, Name: "unobserved", Description: "Too few clear images to tell", NoData: true},
+	{Value: product.Unburned, Name: "unburned"},
+}}
+
+// describeAsset returns what is true of the asset in every item.
+func describeAsset(asset product.Asset) *gostac.Asset {
+	described := &gostac.Asset{Title: asset.Title(), Type: product.MediaType(asset.Extension()), Roles: []string{"data"}}
+	switch asset {
+	case product.Thumbnail:
+		described.Roles = []string{"thumbnail"}
+	case product.DayOfBurn:
+		described.Roles = []string{"data", "overview"} // browsers draw the overview
+	}
+	if slices.Contains(product.Rasters, asset) {
+		described.Bands = []*gostac.Band{{Name: string(asset), DataType: "int16", NoData: product.Unobserved}}
+		described.Extensions = Extensions(Raster{Scale: asset.Scale(), ResolutionMetres: grid.PixelMetres}, specialValues)
+	}
+	return described
+}
+
+func newAsset(spec product.Spec, asset product.Asset, file product.File) *gostac.Asset {
+	described := describeAsset(asset)
+	described.Href = "./" + path.Base(spec.AssetKey(asset))
+	described.Extensions = append(described.Extensions, Extensions(File{Size: file.Size, Checksum: sha256Multihash + file.SHA256})...)
+	return described
+}
+
+// renders lists a colour for each value that the day of burn can take. Cloud is drawn, so that it cannot pass for unburned land.
+func renders(period calendar.Period) Renders {
+	values := []int16{product.Unobserved, product.Unburned}
+	for day := range period.Days() {
+		values = append(values, int16(day.OfYear()))
+	}
+	colours := make(map[int16][4]uint8, len(values))
+	for _, value := range values {
+		c := product.Colour(product.DayOfBurn, value)
+		colours[value] = [4]uint8{c.R, c.G, c.B, c.A}
+	}
+	name := string(product.DayOfBurn)
+	return Renders{ByName: map[string]Render{name: {Title: "Day of burn", Assets: []string{name}, Resampling: "nearest", Colormap: colours}}}
+}
