@@ -1,0 +1,28 @@
+package burn
+
+// Sen2Cor's scene classes that count as a clear view (paper 2.1.2): dark feature, vegetation,
+// not vegetated, water and unclassified. The paper also drops B12 below 0.07; we do not, as that
+// hides half of all views of forest. The network is taught shadows instead.
+const clearClasses = 1<<2 | 1<<4 | 1<<5 | 1<<6 | 1<<7
+
+// Scene classes that are asked for by name.
+const (
+	Vegetation = 4
+	Water      = 6
+)
+
+// Clear reports whether a scene class is a usable view of the ground.
+func Clear(class uint8) bool { return clearClasses>>min(class, 31)&uint32(1) != 0 }
+
+var classNames = [...]string{
+	"no data", "saturated or defective", "dark or in shade", "cloud shadow", "vegetation", "not vegetated",
+	"water", "unclassified", "cloud, medium probability", "cloud, high probability", "thin cirrus", "snow or ice",
+}
+
+// ClassName says what a scene class means.
+func ClassName(class uint8) string {
+	if int(class) >= len(classNames) {
+		return "unknown class"
+	}
+	return classNames[class]
+}

@@ -1,0 +1,118 @@
+package raster
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"html"
+	"sync"
+
+	"github.com/airbusgeo/cogger"
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/burnscar/burnscar/internal/product"
+)
+
+const layerBlock = 512
+
+// EncodeLayer returns one of a product's rasters as a COG.
+//
+// Blocks go straight to cogger: a burn map is nearly all long runs, and GDAL takes several
+// times as long to write one and build its overviews.
+func EncodeLayer(img Image[int16], asset product.Asset) ([]byte, error) {
+	main := directory(img.Pixels, img.Width, img.Height)
+	main.ModelPixelScaleTag = []float64{img.GeoTransform[1], -img.GeoTransform[5], 0}
+	main.ModelTiePointTag = []float64{0, 0, 0, img.GeoTransform[0], img.GeoTransform[3], 0}
+	main.GeoKeyDirectoryTag = geoKeys(img.EPSG)
+	main.GDALMetaData = fmt.Sprintf(`<GDALMetadata><Item name="DESCRIPTION" sample="0" role="description">%s</Item>`+
+		`<Item name="OFFSET" sample="0" role="offset">0</Item><Item name="SCALE" sample="0" role="scale">%g</Item>%s</GDALMetadata>`,
+		html.EscapeString(asset.Title()), asset.Scale(), attributeTable(asset))
+	for pixels, width, height := img.Pixels, img.Width, img.Height; max(width, height) > layerBlock; {
+		pixels, width, height = halve(pixels, width, height)
+		if err := main.AddOverview(directory(pixels, width, height)); err != nil {
+			return nil, err
+		}
+	}
+	var cog bytes.Buffer
+	err := cogger.DefaultConfig().RewriteIFDTree(main, &cog)
+	return cog.Bytes(), err
+}
+
+// geoKeys names a coordinate system by its EPSG code, in GeoTIFF's terms.
+func geoKeys(epsg int) []uint16 {
+	const modelType, rasterType, geographicCRS, projectedCRS, pixelIsArea, wgs84 = 1024, 1025, 2048, 3072, 1, 4326
+	model, system := uint16(1), uint16(projectedCRS)
+	if epsg == wgs84 {
+		model, system = 2, geographicCRS
+	}
+	return []uint16{1, 1, 0, 3, modelType, 0, 1, model, rasterType, 0, 1, pixelIsArea, system, 0, 1, uint16(epsg)}
+}
+
+// directory compresses one level of detail.
+func directory(pixels []int16, width, height int) *cogger.IFD {
+	const deflate, blackIsZero, contiguous, signed = 8, 1, 1, 2
+	var blocks [][]byte
+	ifd := &cogger.IFD{
+		ImageWidth: uint64(width), ImageHeight: uint64(height), TileWidth: layerBlock, TileHeight: layerBlock,
+		SamplesPerPixel: 1, BitsPerSample: []uint16{16}, SampleFormat: []uint16{signed}, NoData: fmt.Sprint(product.Unobserved),
+		Compression: deflate, PhotometricInterpretation: blackIsZero, PlanarConfiguration: contiguous,
+		LoadTile: func(index int, into []byte) error { copy(into, blocks[index]); return nil },
+	}
+	packer := packers.Get().(*packer)
+	defer packers.Put(packer)
+	for top := 0; top < height; top += layerBlock {
+		for left := 0; left < width; left += layerBlock {
+			block := packer.pack(pixels[top*width+left:], min(layerBlock, width-left), min(layerBlock, height-top), width)
+			blocks, ifd.TileByteCounts = append(blocks, block), append(ifd.TileByteCounts, uint64(len(block)))
+		}
+	}
+	ifd.TileOffsets = make([]uint64, len(blocks))
+	return ifd
+}
+
+type packer struct {
+	raw    [2 * layerBlock * layerBlock]byte
+	writer *zlib.Writer
+}
+
+var packers = sync.Pool{New: func() any {
+	writer, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed)
+	return &packer{writer: writer}
+}}
+
+// pack compresses a block. Writes to memory cannot fail.
+func (p *packer) pack(pixels []int16, columns, rows, stride int) []byte {
+	if columns < layerBlock || rows < layerBlock {
+		clear(p.raw[:])
+	}
+	for row := range rows {
+		_, _ = binary.Encode(p.raw[2*layerBlock*row:], binary.LittleEndian, pixels[row*stride:][:columns])
+	}
+	var packed bytes.Buffer
+	p.writer.Reset(&packed)
+	_, _ = p.writer.Write(p.raw[:])
+	_ = p.writer.Close()
+	return packed.Bytes()
+}
+
+// halve makes the next overview. Any burn shows, so that small ones survive zooming out;
+// otherwise ground is unobserved if at least half of it was.
+func halve(pixels []int16, width, height int) ([]int16, int, int) {
+	halfWidth, halfHeight := (width+1)/2, (height+1)/2
+	half := make([]int16, halfWidth*halfHeight)
+	for y := range halfHeight {
+		upper, lower := pixels[2*y*width:][:width], pixels[min(2*y+1, height-1)*width:][:width]
+		out := half[y*halfWidth:][:halfWidth]
+		for x := range out {
+			right := min(2*x+1, width-1)
+			a, b, c, d := upper[2*x], upper[right], lower[2*x], lower[right]
+			if a|b|c|d == 0 {
+				continue
+			}
+			if out[x] = max(a, b, c, d); out[x] == product.Unburned && a+b+c+d <= 2*product.Unobserved {
+				out[x] = product.Unobserved
+			}
+		}
+	}
+	return half, halfWidth, halfHeight
+}
