@@ -9,6 +9,7 @@ package mixing
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -65,6 +66,8 @@ type Fit struct {
 	// resembles the burn curve, as bare soil does.
 	SD     float64
 	A0, A1 float64
+	// Gradient is the change in Fraction for a unit change in each band after the fire.
+	Gradient Spectrum
 }
 
 // Invert solves the model by weighted least squares. Variances must be positive.
@@ -87,17 +90,21 @@ func solve(pre, post, weights Spectrum) Fit {
 	preLevel, preRise := stat.LinearRegression(curve[:], pre[:], weights[:], false)
 	postLevel, postRise := stat.LinearRegression(curve[:], post[:], weights[:], false)
 	var contrast, shared float64
+	var gradient Spectrum
 	for band, w := range curve {
 		before, after := pre[band]-preLevel-preRise*w, post[band]-postLevel-postRise*w
 		contrast += weights[band] * before * before
 		shared += weights[band] * before * after
+		gradient[band] = -weights[band] * before
 	}
+	floats.Scale(1/contrast, gradient[:])
 	kept := shared / contrast
 	return Fit{
 		Fraction: 1 - kept,
 		SD:       1 / math.Sqrt(contrast),
 		A0:       (postLevel - kept*preLevel) / (1 - kept),
 		A1:       (postRise - kept*preRise) / (1 - kept),
+		Gradient: gradient,
 	}
 }
 
