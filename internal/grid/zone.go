@@ -101,3 +101,33 @@ func FloorDiv[T ~int | ~int32](a, b T) T {
 	}
 	return a / b
 }
+
+// Cover returns a rectangle of another zone's lattice that holds a rectangle of this one's.
+func (z Zone) Cover(r image.Rectangle, other Zone) image.Rectangle {
+	if z == other || r.Empty() {
+		return r
+	}
+	var cover image.Rectangle
+	for _, p := range z.rim(r) {
+		column, row := other.ToPixel(p)
+		cover = cover.Union(image.Rect(int(column), int(row), int(column)+1, int(row)+1))
+	}
+	return cover.Inset(-2)
+}
+
+// Bound returns a rectangle's extent in degrees; like ToLonLat it may run past 180.
+func (z Zone) Bound(r image.Rectangle) orb.Bound { return z.rim(r).Bound() }
+
+// rim returns points along a rectangle's edge, close enough to follow it to within a pixel.
+func (z Zone) rim(r image.Rectangle) orb.MultiPoint {
+	const stepPixels = 400
+	steps := 1 + max(r.Dx(), r.Dy())/stepPixels
+	var points orb.MultiPoint
+	for step := range steps + 1 {
+		along := r.Min.Add(r.Size().Mul(step).Div(steps))
+		for _, p := range []image.Point{{along.X, r.Min.Y}, {along.X, r.Max.Y}, {r.Min.X, along.Y}, {r.Max.X, along.Y}} {
+			points = append(points, z.ToLonLat(float64(p.X), float64(p.Y)))
+		}
+	}
+	return points
+}

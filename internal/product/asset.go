@@ -13,6 +13,7 @@ const (
 	Severity       Asset = "dnbr"
 	Perimeters     Asset = "perimeters"
 	Thumbnail      Asset = "thumbnail"
+	Runs           Asset = "runs"
 )
 
 // Rasters lists the assets that are int16 COGs.
@@ -34,6 +35,8 @@ func (a Asset) Extension() string {
 		return ".geojson"
 	case Thumbnail:
 		return ".png"
+	case Runs:
+		return ".cbor"
 	default:
 		return ".tif"
 	}
@@ -59,4 +62,5 @@ var titles = map[Asset]string{
 	Severity:       "Severity (dNBR)",
 	Perimeters:     "Burn perimeters",
 	Thumbnail:      "Thumbnail",
+	Runs:           "Burned and unobserved pixels as runs, from which fires are made",
 }

@@ -15,6 +15,9 @@ import (
 // Run is the pixels of one row from column From up to, but not including, column To.
 type Run struct{ Row, From, To int32 }
 
+// Pixel returns the run of one pixel.
+func Pixel(p image.Point) Run { return Run{int32(p.Y), int32(p.X), int32(p.X) + 1} }
+
 // Len returns the number of pixels.
 func (r Run) Len() int { return int(r.To - r.From) }
 
@@ -66,6 +69,22 @@ func Between[P cmp.Ordered](pixels []P, window image.Rectangle, low, high P) Set
 			}
 			if x > from {
 				set = append(set, Run{int32(window.Min.Y + y), int32(window.Min.X + from), int32(window.Min.X + x)})
+			}
+		}
+	}
+	return set
+}
+
+// Masked returns the pixels of a window that a mask, as from grid.Area.Mask, marks. A nil mask marks all.
+func Masked(mask []bool, window image.Rectangle) Set {
+	if mask == nil {
+		return Rect(window)
+	}
+	var set Set
+	for y := range window.Dy() {
+		for x, marked := range mask[y*window.Dx():][:window.Dx()] {
+			if marked {
+				set = set.Append(Run{int32(window.Min.Y + y), int32(window.Min.X + x), int32(window.Min.X + x + 1)})
 			}
 		}
 	}
@@ -139,6 +158,14 @@ func (s Set) Within(run Run) iter.Seq2[int, Run] {
 			}
 		}
 	}
+}
+
+// Contains reports whether a pixel is in the set.
+func (s Set) Contains(p image.Point) bool {
+	for range s.Within(Pixel(p)) {
+		return true
+	}
+	return false
 }
 
 // Union returns the pixels in either set.

@@ -1,0 +1,168 @@
+// Package event joins burns over days, tiles and zones into fires, and keeps their names.
+//
+// Each block's burns are grouped into pieces when an item arrives. Pieces are joined into fires
+// only when fires are read, so no write spans two objects and none can be left half done.
+package event
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/bits"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/burnscar/burnscar/internal/ledger"
+	"github.com/burnscar/burnscar/internal/store"
+)
+
+// parallelCells overlaps the waits on a bucket. A tile lies on four cells.
+const parallelCells = 4
+
+// Changes is what an update touched.
+type Changes struct {
+	store store.Store
+	items []string
+	// causes holds an item for each block.
+	causes map[ledger.Block]string
+}
+
+// Update brings the fires up to date with some published items. It is safe to repeat, to
+// interrupt, and to run beside other updates.
+func Update(ctx context.Context, s store.Store, itemKeys ...string) (*Changes, error) {
+	changes := &Changes{store: s, items: itemKeys, causes: map[ledger.Block]string{}}
+	for _, key := range itemKeys {
+		blocks, err := ledger.Enter(ctx, s, key)
+		if err != nil {
+			return nil, fmt.Errorf("adding %s to the fires: %w", key, err)
+		}
+		for _, block := range blocks {
+			changes.causes[block] = key
+		}
+	}
+	var stale []ledger.Block
+	for block := range changes.causes {
+		around := block.Around()
+		stale = append(stale, around[:]...)
+	}
+	return changes, regroup(ctx, s, stale)
+}
+
+// Rebuild makes good whatever is missing from the fires, and forgets items that were deleted.
+// Fires whose pieces are still there keep their ids.
+func Rebuild(ctx context.Context, s store.Store) error {
+	var blocks []ledger.Block
+	for object, err := range s.List(ctx, ledger.Prefix) {
+		if err != nil {
+			return err
+		}
+		if block, extension, ok := ledger.ParseKey(object.Key); ok && extension == ledger.PageExtension {
+			blocks = append(blocks, block)
+		}
+	}
+	keys, err := ledger.ItemKeys(ctx, s)
+	if err != nil {
+		return err
+	}
+	for _, block := range blocks {
+		if err := ledger.Prune(ctx, s, block, keys); err != nil {
+			return err
+		}
+	}
+	if _, err := Update(ctx, s, keys...); err != nil {
+		return err
+	}
+	return regroup(ctx, s, blocks)
+}
+
+// regroup brings some blocks' pieces up to date with the ledger.
+func regroup(ctx context.Context, s store.Store, blocks []ledger.Block) error {
+	slices.SortFunc(blocks, ledger.Block.Compare)
+	byCell := map[ledger.Cell][]ledger.Block{}
+	for _, block := range slices.Compact(blocks) {
+		byCell[block.Cell] = append(byCell[block.Cell], block)
+	}
+	now := time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelCells)
+	for _, blocks := range byCell {
+		group.Go(func() error {
+			shelf := shelf{store: s, pages: map[ledger.Block]*ledger.Page{}}
+			for _, block := range blocks {
+				maps.DeleteFunc(shelf.pages, func(b ledger.Block, _ *ledger.Page) bool { return b.Month < block.Month-ledger.Reach })
+				if err := shelf.regroup(ctx, block, now); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// shelf keeps the pages of one cell that have been read.
+type shelf struct {
+	store store.Store
+	pages map[ledger.Block]*ledger.Page
+}
+
+// page returns a block's page, read afresh if the one at hand is older than a serial.
+func (s *shelf) page(ctx context.Context, block ledger.Block, serial int64) (*ledger.Page, error) {
+	if page := s.pages[block]; page != nil && page.Serial >= serial {
+		return page, nil
+	}
+	page, err := ledger.ReadPage(ctx, s.store, block)
+	s.pages[block] = page
+	return page, err
+}
+
+func (s *shelf) regroup(ctx context.Context, block ledger.Block, now time.Time) error {
+	if own, err := s.page(ctx, block, 0); err != nil || own.Serial == 0 {
+		return err
+	}
+	return ledger.Revise(ctx, s.store, block.Key(piecesExtension), func(stored *pieces) (bool, error) {
+		book := &ledger.Book{Block: block}
+		serials := stored.Serials
+		for i, other := range block.Around() {
+			page, err := s.page(ctx, other, stored.Serials[i])
+			if err != nil {
+				return false, err
+			}
+			book.Pages[i], serials[i] = page, page.Serial
+		}
+		if serials == stored.Serials {
+			return false, nil
+		}
+		fresh := assemble(book)
+		if err := fresh.inherit(stored.Pieces, block.Cell.Zone, now); err != nil {
+			return false, err
+		}
+		if class := fresh.sizeClass(); class > stored.sizeClass() {
+			err := s.store.PutIf(ctx, block.Key(fmt.Sprint(sizeExtension, class)), []byte("\n"), store.Absent)
+			if err != nil && !errors.Is(err, store.ErrConflict) {
+				return false, err
+			}
+		}
+		fresh.Serials = serials
+		*stored = fresh.pieces
+		return true, nil
+	})
+}
+
+// sizeExtension, followed by a size class, ends the key of an empty marker. From a listing alone
+// these tell which blocks may hold the largest fires.
+const sizeExtension = ".size"
+
+// sizeClass is n if the largest piece has fewer than 2^n pixels.
+func (p *pieces) sizeClass() int {
+	largest := 0
+	for i := range p.Pieces {
+		if !p.Pieces[i].Ghost {
+			largest = max(largest, p.Pieces[i].Pixels)
+		}
+	}
+	return bits.Len(uint(largest))
+}

@@ -1,0 +1,137 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/runs"
+	"github.com/burnscar/burnscar/internal/store"
+)
+
+// PageExtension ends the key of a block's page.
+const PageExtension = ".ledger"
+
+// Page is all that the items say of a block.
+type Page struct {
+	// Serial rises with every change. It is 0 for a page that does not exist.
+	Serial int64
+	// Sheets are in order of item id.
+	Sheets []Sheet
+}
+
+// advance raises the serial. The clock keeps it rising even if a page is deleted and made again.
+func (p *Page) advance() { p.Serial = max(p.Serial+1, time.Now().UnixNano()) }
+
+// Sheet is what one item says of a block.
+type Sheet struct {
+	Spec    product.Spec
+	Version store.Version
+	Burns   runs.Burns
+	// Checked is the pixels that this item observed among those that lesser revisions call burned.
+	// Whole cloud masks would be most of the page, so they are read from the items when needed.
+	Checked runs.Set
+	// Seen and Unseen are the squares that the item did and did not observe, up to LastLook.
+	Seen, Unseen runs.Set
+	LastLook     calendar.Day
+	Detections   []Detection
+}
+
+// hindsight ranks revisions: the days after a day that an item could draw on.
+func (s *Sheet) hindsight(day calendar.Day) calendar.Day {
+	return min(s.Spec.AsOf-day, product.ContextDays)
+}
+
+// revises reports whether the sheet is the better of two for a day that the other speaks of.
+func (s *Sheet) revises(other *Sheet, day calendar.Day) bool {
+	return s.Spec.Period.Contains(day) && s.hindsight(day) > other.hindsight(day)
+}
+
+// revisable returns the pixels of the other sheet's burns that this one may overrule.
+func (s *Sheet) revisable(other *Sheet) runs.Set {
+	if s.Spec.AsOf <= other.Spec.AsOf || s.Spec.Period.Intersect(other.Spec.Period).Len() == 0 {
+		return nil
+	}
+	var set runs.Set
+	for _, burn := range other.Burns {
+		if s.revises(other, burn.Day) {
+			set = set.Append(burn.Run)
+		}
+	}
+	return set
+}
+
+// ReadPage returns a block's page, which is empty if no item speaks of the block.
+func ReadPage(ctx context.Context, s store.Store, block Block) (*Page, error) {
+	page := &Page{}
+	_, err := Load(ctx, s, block.Key(PageExtension), page)
+	return page, err
+}
+
+// Prune removes from a block's page the items that have been deleted. Those among the sorted
+// keys are taken to exist.
+func Prune(ctx context.Context, s store.Store, block Block, itemKeys []string) error {
+	return Revise(ctx, s, block.Key(PageExtension), func(page *Page) (bool, error) {
+		before := len(page.Sheets)
+		page.Sheets = slices.DeleteFunc(page.Sheets, func(sheet Sheet) bool {
+			if _, listed := slices.BinarySearch(itemKeys, sheet.Spec.ItemKey()); listed {
+				return false
+			}
+			_, _, err := s.Get(ctx, extractKey(sheet.Spec.ItemKey())) // it may be newer than the list
+			return errors.Is(err, store.ErrNotFound)
+		})
+		page.advance()
+		return len(page.Sheets) < before, nil
+	})
+}
+
+// Load reads a stored value and returns its size. A missing object leaves the value as it is.
+func Load[T any](ctx context.Context, s store.Store, key string, value *T) (int, error) {
+	body, _, err := s.Get(ctx, key)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return 0, err
+	}
+	return len(body), Unmarshal(s.Location(key), body, value)
+}
+
+// Revise changes a stored value by compare-and-swap. The edit reports whether it changed anything.
+func Revise[T any](ctx context.Context, s store.Store, key string, edit func(*T) (bool, error)) error {
+	return store.Update(ctx, s, key, func(current []byte) ([]byte, error) {
+		var value T
+		if err := Unmarshal(s.Location(key), current, &value); err != nil {
+			return nil, err
+		}
+		if changed, err := edit(&value); err != nil || !changed {
+			return current, err
+		}
+		return Marshal(&value)
+	})
+}
+
+// Observed returns the pixels of a cell that any item observed on days that reach into a period.
+func Observed(ctx context.Context, s store.Store, cell Cell, period calendar.Period) (runs.Set, error) {
+	var observed runs.Set
+	source := newSource(s, cell)
+	done := map[product.Spec]bool{}
+	for month := MonthOf(period.From); month <= MonthOf(period.To); month++ {
+		page, err := ReadPage(ctx, s, Block{cell, month})
+		if err != nil {
+			return nil, err
+		}
+		for _, sheet := range page.Sheets {
+			if done[sheet.Spec] || sheet.Spec.Period.Intersect(period).Len() == 0 {
+				continue
+			}
+			done[sheet.Spec] = true
+			seen, err := source.observed(ctx, sheet.Spec)
+			if err != nil {
+				return nil, err
+			}
+			observed = observed.Union(seen)
+		}
+	}
+	return observed, nil
+}
