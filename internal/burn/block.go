@@ -19,3 +19,22 @@ type Block struct {
 
 // Pixels returns the number of pixels in each frame.
 func (b *Block) Pixels() int { return b.Width * b.Height }
+
+// Series appends a pixel's clear looks, and their dates, to the given slices.
+func (b *Block) Series(pixel int, looks []Look, dates []int16) ([]Look, []int16) {
+	for date := range b.Frames {
+		if frame := &b.Frames[date]; Clear(frame.Classes[pixel]) {
+			looks, dates = append(looks, frame.Looks[pixel]), append(dates, int16(date))
+		}
+	}
+	return looks, dates
+}
+
+// Resize gives a plane a length, reusing its storage if it can. The content is undefined.
+func Resize[T any](plane *[]T, length int) []T {
+	if cap(*plane) < length {
+		*plane = make([]T, length)
+	}
+	*plane = (*plane)[:length]
+	return *plane
+}

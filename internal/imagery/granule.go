@@ -103,7 +103,7 @@ func (g *granule) readLooks(window grid.Window, frame burn.Frame) {
 	for i, name := range lookBands {
 		buffer := numberPool.Get().(*[]uint16)
 		defer numberPool.Put(buffer)
-		numbers[i] = resize(buffer, len(frame.Classes))
+		numbers[i] = burn.Resize(buffer, len(frame.Classes))
 		wait.Go(func() { tables[i] = g.readNumbers(name, window, numbers[i]) })
 	}
 	wait.Wait()
@@ -167,12 +167,3 @@ func tableFor(scale, offset float64) *reflectanceTable {
 }
 
 var numberPool = sync.Pool{New: func() any { return new([]uint16) }}
-
-// resize gives a slice a length, reusing its storage if it can. The content is undefined.
-func resize[T any](slice *[]T, length int) []T {
-	if cap(*slice) < length {
-		*slice = make([]T, length)
-	}
-	*slice = (*slice)[:length]
-	return *slice
-}

@@ -119,3 +119,7 @@ func (s *Stack) Close() error {
 	return err
 }
 
+// Remote reports whether any scene lies behind a network.
+func (s *Stack) Remote() bool {
+	return slices.ContainsFunc(slices.Concat(s.granules...), func(g *granule) bool { return remote.IsRemote(g.Assets[scene.SCL].Href) })
+}

@@ -60,9 +60,9 @@ func (v *View) ReadLooks(dates ...int) error {
 // overlay reads each scene of a date. A pixel goes to the first one that sees it clearly.
 func (v *View) overlay(date int, withLooks bool, read func(*granule, burn.Frame)) {
 	allocate := func(frame *burn.Frame) {
-		resize(&frame.Classes, v.Pixels())
+		burn.Resize(&frame.Classes, v.Pixels())
 		if withLooks {
-			resize(&frame.Looks, v.Pixels())
+			burn.Resize(&frame.Looks, v.Pixels())
 		}
 	}
 	frame, granules := &v.Frames[date], v.stack.granules[date]

@@ -1,0 +1,83 @@
+package burn
+
+import "math"
+
+// A pixel's neighbourhood is a Gaussian of 1.4 pixels, as binomial weights.
+var neighbourWeights = [...]uint32{1, 8, 28, 56, 70, 56, 28, 8, 1}
+
+const (
+	neighbourReach = len(neighbourWeights) / 2
+	// ownShare is the weight in a pixel's confidence of its own probability; the rest is its neighbourhood's.
+	ownShare = 0.35
+)
+
+// Patches is the spatial stage. It sees the findings of a whole window at once, so how the window
+// was cut into blocks makes no difference. Only pixels with a finding of their own can burn,
+// which keeps edges sharp and unburned islands open.
+type Patches struct {
+	width, stride int
+	// probability has a margin of neighbourReach on every side.
+	probability []uint8
+}
+
+// NewPatches returns the stage for a window of the given size.
+func NewPatches(width, height int) *Patches {
+	stride := width + 2*neighbourReach
+	return &Patches{width: width, stride: stride, probability: make([]uint8, stride*(height+2*neighbourReach))}
+}
+
+func (p *Patches) at(pixel int32) int {
+	row, column := int(pixel)/p.width, int(pixel)%p.width
+	return (row+neighbourReach)*p.stride + column + neighbourReach
+}
+
+// Add places findings. Calls for different pixels may run side by side.
+func (p *Patches) Add(findings []Finding) {
+	for i := range findings {
+		p.probability[p.at(findings[i].Pixel)] = uint8(findings[i].Probability*math.MaxUint8 + 0.5)
+	}
+}
+
+// Confidence blends each finding's probability with its neighbours', once all have been added.
+func (p *Patches) Confidence(findings []Finding) []float32 {
+	confidence := make([]float32, len(findings))
+	for i := range findings {
+		corner := p.at(findings[i].Pixel) - neighbourReach*(p.stride+1)
+		var sum uint32
+		for y, weight := range neighbourWeights {
+			row := (*[len(neighbourWeights)]uint8)(p.probability[corner+y*p.stride:])
+			sum += weight * (uint32(row[0]) + uint32(row[8]) + 8*(uint32(row[1])+uint32(row[7])) +
+				28*(uint32(row[2])+uint32(row[6])) + 56*(uint32(row[3])+uint32(row[5])) + 70*uint32(row[4]))
+		}
+		confidence[i] = ownShare*findings[i].Probability + (1-ownShare)*float32(sum)/(256*256*math.MaxUint8)
+	}
+	return confidence
+}
+
+// Grow finds the patches: seeds, and the pixels above the threshold that touch them, corners
+// included. It returns a test of whether a pixel burned.
+func (p *Patches) Grow(findings [][]Finding, confidence [][]float32, threshold, seed float32) func(pixel int32) bool {
+	const open, burned = 1, 2
+	state := make([]uint8, len(p.probability))
+	var front []int32
+	for list := range findings {
+		for i, value := range confidence[list] {
+			if at := p.at(findings[list][i].Pixel); value >= seed {
+				state[at], front = burned, append(front, int32(at))
+			} else if value >= threshold {
+				state[at] = open
+			}
+		}
+	}
+	row := int32(p.stride)
+	for len(front) > 0 {
+		at := front[len(front)-1]
+		front = front[:len(front)-1]
+		for _, next := range [...]int32{at - row - 1, at - row, at - row + 1, at - 1, at + 1, at + row - 1, at + row, at + row + 1} {
+			if state[next] == open {
+				state[next], front = burned, append(front, next)
+			}
+		}
+	}
+	return func(pixel int32) bool { return state[p.at(pixel)] == burned }
+}
