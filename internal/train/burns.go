@@ -1,0 +1,86 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/burnscar/burnscar/internal/mixing"
+	"github.com/burnscar/burnscar/internal/spectra"
+)
+
+// burn sets fire to a track just before look `at`, and returns f_b: 0 if there was no fuel.
+func (m *Mixer) burn(random *rand.Rand, land track, at int) float64 {
+	before := land.spectra[at]
+	scar, ok := m.scar(random, before)
+	if !ok {
+		return 0
+	}
+	fraction := between(random, 0.05, 1)
+	if chance(random, 0.3) {
+		fraction = between(random, 0.1, 0.45)
+	}
+	recoveryDays := logBetween(random, 15, 600)
+	// Fire also ends the crop's or the season's own course, for as long as the scar lasts.
+	stunting := random.Float64()
+	for i := at; i < len(land.days); i++ {
+		lasting := math.Exp(-float64(land.days[i]-land.days[at]) / recoveryDays)
+		unburned := mixing.Mix(land.spectra[i], before, stunting*lasting*fraction)
+		land.spectra[i] = mixing.Mix(unburned, scar, fraction*lasting)
+	}
+	if !m.PlainChar && chance(random, 0.02) { // open flame
+		glow := logBetween(random, 0.05, 1)
+		land.spectra[at][mixing.SWIR2] += glow
+		land.spectra[at][mixing.SWIR1] += glow * between(random, 0.15, 0.7)
+	}
+	return fraction
+}
+
+// scar draws the spectrum of wholly burned ground that could follow the given fuel.
+func (m *Mixer) scar(random *rand.Rand, fuel mixing.Spectrum) (mixing.Spectrum, bool) {
+	const attempts, waterNIR = 10, 0.09
+	if fuel[mixing.NIR] < waterNIR {
+		return fuel, false
+	}
+	for range attempts {
+		scar := m.char(random)
+		if !m.PlainChar {
+			scar = m.vary(random, scar, fuel)
+		}
+		darker := scar[mixing.NIR] < 0.85*fuel[mixing.NIR]
+		if darker && lookFrom(scar).NBR() < lookFrom(fuel).NBR()-0.1 {
+			return scar, true
+		}
+	}
+	return fuel, false
+}
+
+func (m *Mixer) char(random *rand.Rand) mixing.Spectrum {
+	if chance(random, 0.5) { // the library has only woody char; grass char is darker and flatter
+		return mixing.Burn(between(random, 0.02, 0.08), between(random, 0.01, 0.16))
+	}
+	return scaled(pick(random, m.surfaces[spectra.Char]), between(random, 0.6, 1.2))
+}
+
+// vary mixes into char what else a fire leaves.
+func (m *Mixer) vary(random *rand.Rand, char, fuel mixing.Spectrum) mixing.Spectrum {
+	surface := func(class spectra.Class) mixing.Spectrum { return pick(random, m.surfaces[class]) }
+	switch kind := random.Float64(); {
+	case kind < 0.35:
+		return char
+	case kind < 0.5:
+		return mixing.Mix(char, surface(spectra.Ash), between(random, 0.1, 0.8))
+	case kind < 0.6:
+		return mixing.Mix(char, surface(spectra.BurnedSoil), between(random, 0.3, 1))
+	case kind < 0.85: // bared soil, about as bright as sparse fuel let on
+		soil := surface(spectra.Soil)
+		soil = scaled(soil, max(0.2, fuel[mixing.SWIR1])*between(random, 0.9, 1.4)/soil[mixing.SWIR1])
+		soil[mixing.SWIR2] = max(soil[mixing.SWIR2], soil[mixing.SWIR1]*between(random, 0.9, 1.05))
+		return mixing.Mix(char, soil, between(random, 0.2, 0.8))
+	default: // scorched crowns, in their own shade
+		return mixing.Mix(scaled(surface(spectra.Scorched), between(random, 0.35, 0.7)), char, between(random, 0.15, 0.6))
+	}
+}
+
+func scaled(spectrum mixing.Spectrum, factor float64) mixing.Spectrum {
+	return mixing.Mix(mixing.Spectrum{}, spectrum, factor)
+}

@@ -1,0 +1,70 @@
+package train
+
+import (
+	"math/rand/v2"
+
+	"github.com/burnscar/burnscar/internal/mixing"
+	"github.com/burnscar/burnscar/internal/spectra"
+)
+
+// changeLand adds a change that is not fire to a track.
+func (m *Mixer) changeLand(random *rand.Rand, land track, split Split) {
+	at := 1 + random.IntN(len(land.days)-1)
+	before := land.spectra[at]
+	toward := func(surface mixing.Spectrum, share float64, steps int) {
+		for i := at; i < len(land.days); i++ {
+			land.spectra[i] = mixing.Mix(land.spectra[i], surface, share*min(1, float64(i-at+1)/float64(steps)))
+		}
+	}
+	// Straw and dry soil are rarely darker than the canopy was in the red and SWIR.
+	bright := func(class spectra.Class) mixing.Spectrum {
+		surface := pick(random, m.surfaces[class])
+		return scaled(surface, max(0.22, before[mixing.SWIR1])*between(random, 1.05, 1.6)/surface[mixing.SWIR1])
+	}
+	switch kind := random.Float64(); {
+	case kind < 0.25: // harvest or clearing
+		surface := mixing.Mix(bright(spectra.Soil), bright(spectra.DryVegetation), random.Float64())
+		toward(surface, between(random, 0.3, 1), 1)
+	case kind < 0.55: // drying
+		toward(scaled(bright(spectra.DryVegetation), between(random, 0.75, 1)), between(random, 0.15, 0.8), 1+random.IntN(4))
+	case kind < 0.7: // flooding or rain
+		water := mixing.Spectrum{mixing.Red: between(random, 0.02, 0.12), mixing.SWIR1: 0.015, mixing.SWIR2: 0.01}
+		water[mixing.NIR] = water[mixing.Red] * between(random, 0.4, 1.3)
+		toward(water, between(random, 0.15, 1), 1)
+	case kind < 0.8: // a lower sun on a slope
+		toward(shaded(before, between(random, 0.4, 0.9)), 1, 1+random.IntN(3))
+	default: // misregistration at a field's edge
+		if neighbour, ok := m.background(random, split, len(land.days)); ok {
+			for i := range land.spectra {
+				land.spectra[i] = mixing.Mix(land.spectra[i], neighbour.spectra[i], between(random, 0, 0.3))
+			}
+		}
+	}
+}
+
+// disturbView adds what one pass of the satellite can get wrong.
+func disturbView(random *rand.Rand, spectrum mixing.Spectrum) mixing.Spectrum {
+	switch kind := random.Float64(); {
+	case kind < 0.03: // a cloud's shadow that the mask missed
+		spectrum = shaded(spectrum, between(random, 0.15, 0.85))
+	case kind < 0.06: // smoke, which the SWIR sees through
+		veil := logBetween(random, 0.01, 0.08)
+		spectrum = mixing.Mix(spectrum, mixing.Spectrum{mixing.Red: 0.25, mixing.NIR: 0.15, mixing.SWIR1: spectrum[mixing.SWIR1], mixing.SWIR2: spectrum[mixing.SWIR2]}, 4*veil)
+	case kind < 0.08: // thin cloud
+		spectrum = mixing.Mix(spectrum, mixing.Spectrum{mixing.Red: 0.5, mixing.NIR: 0.55, mixing.SWIR1: 0.4, mixing.SWIR2: 0.3}, logBetween(random, 0.03, 0.4))
+	}
+	spectrum = scaled(spectrum, 1+0.025*random.NormFloat64()) // view angle
+	for band := range spectrum {
+		spectrum[band] += 0.002 * random.NormFloat64()
+	}
+	return spectrum
+}
+
+// shaded lets a share of direct sunlight through. Skylight fills in more at short wavelengths.
+func shaded(spectrum mixing.Spectrum, sunlight float64) mixing.Spectrum {
+	skylight := mixing.Spectrum{mixing.Red: 0.2, mixing.NIR: 0.1, mixing.SWIR1: 0.04, mixing.SWIR2: 0.04}
+	for band := range spectrum {
+		spectrum[band] *= sunlight + (1-sunlight)*skylight[band]
+	}
+	return spectrum
+}
