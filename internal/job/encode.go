@@ -1,0 +1,43 @@
+package job
+
+import (
+	"errors"
+
+	"github.com/burnscar/burnscar/internal/ledger"
+	"github.com/burnscar/burnscar/internal/perimeter"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/raster"
+	"github.com/burnscar/burnscar/internal/thumbnail"
+)
+
+// encode returns every asset of a map.
+func encode(m *product.Map, in *inputs) (map[product.Asset][]byte, error) {
+	assets := append([]product.Asset{product.Perimeters, product.Runs, product.Thumbnail}, product.Rasters...)
+	contents, errs := make([][]byte, len(assets)), make([]error, len(assets))
+	inParallel(len(assets), func(i int) { contents[i], errs[i] = encodeAsset(m, in, assets[i]) })
+	files := make(map[product.Asset][]byte, len(assets))
+	for i, asset := range assets {
+		files[asset] = contents[i]
+	}
+	return files, errors.Join(errs...)
+}
+
+func encodeAsset(m *product.Map, in *inputs, asset product.Asset) ([]byte, error) {
+	switch asset {
+	case product.Perimeters:
+		return perimeter.Encode(m)
+	case product.Thumbnail:
+		return thumbnail.Encode(m)
+	case product.Runs:
+		seen := ledger.Inputs{Inside: in.inside, LastImage: in.stack.Days[len(in.stack.Days)-1]}
+		if in.fires != nil {
+			seen.Detections = in.fires.Detections
+		}
+		return ledger.Encode(m, seen)
+	default:
+		return raster.EncodeLayer(raster.Image[int16]{
+			Pixels: m.Layers[asset], Width: m.Window.Dx(), Height: m.Window.Dy(),
+			EPSG: m.Spec.Tile.EPSG(), GeoTransform: m.Spec.Tile.GeoTransform(m.Window),
+		}, asset)
+	}
+}

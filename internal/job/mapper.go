@@ -1,0 +1,175 @@
+// Package job is map(tile, period, as-of day): it reads blocks, calls the science, and publishes.
+// The command line and the mapper Lambda both run it.
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/catalog"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/network"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/remote"
+	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/store"
+	"github.com/burnscar/burnscar/internal/version"
+)
+
+// Status says what a run did.
+type Status string
+
+// The statuses.
+const (
+	Published    Status = "published"
+	Unchanged    Status = "unchanged"
+	NothingToMap Status = "nothing to map"
+)
+
+// Outcome is the result of a run.
+type Outcome struct {
+	Status Status
+	// Record is the stored item, unless there was nothing to map.
+	Record product.Record
+	// Reason says why there was nothing to map.
+	Reason Reason
+	// Widened is set if the map also covers land that an earlier run had asked for.
+	Widened bool
+}
+
+// Reason is a cause of NothingToMap.
+type Reason string
+
+// The reasons.
+const (
+	NoScenes      Reason = "no scenes"
+	NoOverlap     Reason = "the scenes do not cover the area"
+	NoFireInReach Reason = "no fire in reach"
+)
+
+// Mapper makes and stores maps.
+type Mapper struct {
+	Scenes scene.Source
+	// Fires is nil to map from imagery alone.
+	Fires fire.Source
+	Files *remote.Reader
+	Model *network.Model
+	Store store.Store
+	Now   func() time.Time
+	// Progress and Exhaustive are passed to each Survey.
+	Progress   func(done, total int)
+	Exhaustive bool
+}
+
+// Run maps the part of a tile that lies in an area (all of it, if nil), unless the store already
+// holds that map of the same inputs. It publishes the item, and leaves linking it to the caller.
+func (m *Mapper) Run(ctx context.Context, spec product.Spec, area *grid.Area) (Outcome, error) {
+	outcome, err := m.run(ctx, spec, area)
+	if err != nil {
+		return Outcome{}, fmt.Errorf("map %s: %w", spec.ID(), err)
+	}
+	return outcome, nil
+}
+
+func (m *Mapper) run(ctx context.Context, spec product.Spec, area *grid.Area) (Outcome, error) {
+	stored, err := m.stored(ctx, spec)
+	if err != nil {
+		return Outcome{}, err
+	}
+	in, reason, err := m.gather(ctx, spec, area, stored)
+	if reason != "" || err != nil {
+		return Outcome{Status: NothingToMap, Reason: reason}, err
+	}
+	defer in.stack.Close()
+
+	digest, current := in.digest(m.Model), false
+	if stored != nil && stored.Digest == digest {
+		if current, err = catalog.Intact(ctx, m.Store, *stored); err != nil {
+			return Outcome{}, err
+		}
+	}
+	// A file that was missing last time may have arrived since, which the digest cannot know.
+	if current && len(stored.Skipped) == 0 {
+		return Outcome{Status: Unchanged, Record: *stored, Widened: in.widened}, nil
+	}
+	burnMap, hectares, err := m.compute(in)
+	if err != nil {
+		return Outcome{}, err
+	}
+	files, err := encode(burnMap, in)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if current && maps.EqualFunc(stored.Files, files, sameContent) {
+		return Outcome{Status: Unchanged, Record: *stored, Widened: in.widened}, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return Outcome{}, err
+	}
+	record := product.Record{
+		Spec: spec, Window: in.window, Created: m.Now().UTC(), Digest: digest, Model: m.Model.ID(), Software: version.Version,
+		Scenes: in.sceneIDs(), Skipped: in.stack.Skipped(), Fires: in.fireUse(), Hectares: hectares,
+	}
+	// Once begun, the few writes are finished, so that Ctrl-C leaves no half-written product.
+	record, err = catalog.Publish(context.WithoutCancel(ctx), m.Store, record, files)
+	return Outcome{Status: Published, Record: record, Widened: in.widened}, err
+}
+
+// stored returns the item that the run would replace, if there is a readable one.
+func (m *Mapper) stored(ctx context.Context, spec product.Spec) (*product.Record, error) {
+	record, err := catalog.Read(ctx, m.Store, spec.ItemKey())
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, catalog.ErrDamaged) {
+		return nil, nil
+	}
+	return &record, err
+}
+
+func (m *Mapper) compute(in *inputs) (*product.Map, product.Hectares, error) {
+	survey := m.survey(in)
+	findings, err := survey.Run(in.window, in.outside)
+	if err == nil {
+		err = in.checkReadable()
+	}
+	if err != nil {
+		return nil, product.Hectares{}, err
+	}
+	burnMap := product.NewMap(in.spec, in.window)
+	return burnMap, findings.Paint(burnMap, survey.Fusion, in.inside), nil
+}
+
+func (m *Mapper) survey(in *inputs) *Survey {
+	survey := &Survey{
+		Stack: in.stack, Period: in.spec.Period, Model: m.Model, Fusion: m.Model.Calibration[m.mode(in.spec.Kind)],
+		Progress: m.Progress, Exhaustive: m.Exhaustive,
+	}
+	if in.fires != nil {
+		survey.Fires = fire.NewField(*in.fires, in.spec.Tile)
+	}
+	return survey
+}
+
+func (m *Mapper) mode(kind product.Kind) burn.Mode {
+	switch {
+	case m.Fires == nil:
+		return burn.ImageryOnly
+	case kind.Daily():
+		return burn.NearRealTime
+	default:
+		return burn.NonTimeCritical
+	}
+}
+
+// Prepare opens the inputs of a map for those who want its evidence rather than its files.
+// The caller closes the survey's stack.
+func (m *Mapper) Prepare(ctx context.Context, spec product.Spec, area *grid.Area) (*Survey, Reason, error) {
+	in, reason, err := m.gather(ctx, spec, area, nil)
+	if reason != "" || err != nil {
+		return nil, reason, err
+	}
+	return m.survey(in), "", nil
+}

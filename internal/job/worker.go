@@ -1,0 +1,137 @@
+package job
+
+import (
+	"slices"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/imagery"
+	"github.com/burnscar/burnscar/internal/network"
+)
+
+// chunkPixels bounds the series held at once, so that they stay in cache.
+const chunkPixels = 4096
+
+// worker examines one block after another, reusing its memory.
+type worker struct {
+	*Survey
+	view     *imagery.View
+	queue    *network.Queue
+	baseline burn.Baseline
+	screen   burn.Screen
+
+	looks       []burn.Look
+	dates       []int16
+	predictions []burn.Prediction
+	findings    []burn.Finding
+}
+
+func (s *Survey) newWorker() *worker {
+	return &worker{Survey: s, view: s.Stack.View(grid.Window{}), queue: s.Model.NewQueue()}
+}
+
+// examine returns a block's findings, which last until the next call. It reads as little as it
+// can: classes alone out of reach of fire, and older looks only if the newest show a change.
+func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
+	w.view.Move(block)
+	inReach := w.Fires == nil || w.Fires.Reaches(block, w.Period)
+	read := w.view.ReadClasses
+	if inReach {
+		read = w.view.ReadLooks
+	}
+	first, period := datesIn(w.Stack.Days, w.Period)
+	if err := read(period...); err != nil {
+		return nil, err
+	}
+	w.baseline.Reset(&w.view.Block, period)
+	for date := first - 1; date >= 0 && !w.baseline.Complete(); date-- {
+		if err := w.view.ReadClasses(date); err != nil {
+			return nil, err
+		}
+		if w.baseline.Wants(date) {
+			if err := read(date); err != nil {
+				return nil, err
+			}
+			w.baseline.Take(date)
+		}
+	}
+	if !inReach {
+		return nil, nil
+	}
+	judge := w.judge(w.Fires)
+	pixels, err := w.choosePixels(judge, period)
+	if err != nil || len(pixels) == 0 {
+		return nil, err
+	}
+	if err := w.view.ReadLooks(w.Stack.AllDates()...); err != nil {
+		return nil, err
+	}
+	w.findings = w.findings[:0]
+	for chunk := range slices.Chunk(pixels, chunkPixels) {
+		if err := w.judgePixels(judge, chunk); err != nil {
+			return nil, err
+		}
+	}
+	return w.findings, nil
+}
+
+// datesIn returns the indexes of the days in a period, and where they start.
+func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []int) {
+	first, _ = slices.BinarySearch(days, period.From)
+	for date := first; date < len(days) && days[date] <= period.To; date++ {
+		dates = append(dates, date)
+	}
+	return first, dates
+}
+
+func (w *worker) judge(fires *fire.Field) burn.Judge {
+	judge := burn.Judge{Block: &w.view.Block, Around: burn.NewSurroundings(&w.view.Block), Fusion: w.Fusion}
+	judge.Density = func(int, int, int) (float32, bool) { return 0, true }
+	if fires != nil {
+		judge.Density = fires.Density(w.view.Window, w.Stack.Days).Between
+	}
+	return judge
+}
+
+func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
+	probes := w.screen.Probes(&w.baseline, judge.Around, period)
+	predictions := burn.Resize(&w.predictions, 2*len(probes))
+	for i := range probes {
+		w.queue.Add(probes[i].Looks[:], predictions[2*i:][:2])
+	}
+	err := w.queue.Flush()
+	for i, probe := range probes {
+		density, inReach := judge.Density(probe.Pixel, probe.Before, probe.After)
+		if inReach && w.Fusion.Promising(burn.Evidence{Large: predictions[2*i+1].Large, Change: probe.Change, Density: density}) {
+			w.screen.Promising(probe)
+		}
+	}
+	return w.screen.Pixels(w.Exhaustive), err
+}
+
+// judgePixels runs the network on whole series, and keeps each pixel's best finding.
+func (w *worker) judgePixels(judge burn.Judge, pixels []int32) error {
+	room := len(pixels) * len(w.Stack.Days)
+	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
+	predictions := burn.Resize(&w.predictions, room)
+	var starts [chunkPixels + 1]int
+	for i, pixel := range pixels {
+		looks, dates = w.view.Series(int(pixel), looks, dates)
+		starts[i+1] = len(looks)
+		w.queue.Add(looks[starts[i]:], predictions[starts[i]:len(looks)])
+	}
+	if err := w.queue.Flush(); err != nil {
+		return err
+	}
+	var all []burn.Finding
+	for i, pixel := range pixels {
+		from, to := starts[i], starts[i+1]
+		all = judge.Findings(all[:0], int(pixel), w.Period, looks[from:to], dates[from:to], predictions[from:to])
+		if best, found := burn.Mosaic(all, w.Period); found {
+			w.findings = append(w.findings, best)
+		}
+	}
+	return nil
+}
