@@ -27,8 +27,7 @@ func (c *Changes) Announce(ctx context.Context, minHectares float64, send func(F
 	// Claims are made in order of block, so of two rivals one always gets through.
 	err = c.mark(ctx, alerts, func(a *alert, names []name) {
 		if a.yielded = a.yielded || c.taken(names, a.resumed); !a.yielded && !c.holds(names) {
-			claimed := senior(names)
-			claimed.Herald, claimed.Claimed = a.herald, time.Now()
+			names[0].Herald, names[0].Claimed = a.herald, time.Now()
 		}
 	})
 	if err != nil {
@@ -48,16 +47,17 @@ func (c *Changes) Announce(ctx context.Context, minHectares float64, send func(F
 		}
 		sent = append(sent, a)
 	}
-	return errors.Join(err, c.mark(ctx, sent, func(_ *alert, names []name) { senior(names).Sent = true }))
-}
-
-func senior(names []name) *name {
-	return &names[slices.Index(names, slices.MinFunc(names, bySeniority))]
+	return errors.Join(err, c.mark(ctx, sent, func(a *alert, names []name) {
+		names[0].Sent = true
+		if told := slices.IndexFunc(names, func(n name) bool { return n.ID == a.id }); told >= 0 {
+			names[told].Told = true
+		}
+	}))
 }
 
 type alert struct {
-	group  *Group
-	herald string
+	group      *Group
+	id, herald string
 	// resumed marks a fire that one of our items claimed before. We then yield to nobody, since
 	// a rival may have yielded to us.
 	resumed bool
@@ -75,7 +75,7 @@ func (c *Changes) due(ctx context.Context, minHectares float64) ([]*alert, error
 		}
 		names := group.names()
 		if resumed := c.holds(names); group.Hectares() >= minHectares && !c.taken(names, resumed) {
-			alerts = append(alerts, &alert{group: group, herald: c.causes[group.foundIn], resumed: resumed})
+			alerts = append(alerts, &alert{group: group, id: names[0].ID, herald: c.causes[group.foundIn], resumed: resumed})
 		}
 	}
 	return alerts, nil

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"image"
 	"maps"
 	"math"
 	"slices"
@@ -174,7 +175,23 @@ func onOneLattice(byZone map[grid.Zone][]runs.Run) (main grid.Zone, pixels runs.
 		}
 		pixels = pixels.Union(set)
 	}
+	if len(sets) > 1 {
+		pixels = closeSeams(main, pixels)
+	}
 	return main, pixels
+}
+
+// closeSeams fills the gaps of one pixel that open where two zones' lattices meet.
+func closeSeams(zone grid.Zone, pixels runs.Set) runs.Set {
+	var closed runs.Set
+	for i, run := range pixels {
+		gap := image.Pt(int(run.From)-1, int(run.Row))
+		if i > 0 && pixels[i-1].Row == run.Row && pixels[i-1].To+1 == run.From && zone.OnSeam(gap) {
+			run.From--
+		}
+		closed = closed.Append(run)
+	}
+	return closed
 }
 
 func (f *Fire) locate() {

@@ -20,21 +20,20 @@ type name struct {
 	// Herald is the item whose update undertook to announce the fire, at the time Claimed.
 	Herald  string    `cbor:",omitempty"`
 	Claimed time.Time `cbor:",omitzero"`
-	Sent    bool      `cbor:",omitempty"`
+	// Sent marks every piece of an announced fire, and Told the name that was in the alert.
+	Sent bool `cbor:",omitempty"`
+	Told bool `cbor:",omitempty"`
 }
 
-// bySeniority puts names that were announced first, since people know the fire by them, and then the oldest.
+// bySeniority puts names that people were told first, and then the oldest.
 func bySeniority(a, b name) int {
-	standing := func(n name) int {
-		switch {
-		case n.Sent:
-			return 0
-		case n.Herald != "":
-			return 1
-		}
-		return 2
+	switch {
+	case a.Told && !b.Told:
+		return -1
+	case b.Told && !a.Told:
+		return 1
 	}
-	return cmp.Or(cmp.Compare(standing(a), standing(b)), cmp.Compare(a.Born, b.Born), strings.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Born, b.Born), strings.Compare(a.ID, b.ID))
 }
 
 // inherit hands each earlier piece's names to the piece that holds most of its pixels, and names the rest.

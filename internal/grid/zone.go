@@ -131,3 +131,27 @@ func (z Zone) rim(r image.Rectangle) orb.MultiPoint {
 	}
 	return points
 }
+
+// OnSeam reports whether the pixels to the west and east of one lie in different zones.
+func (z Zone) OnSeam(pixel image.Point) bool {
+	column, row := float64(pixel.X)+0.5, float64(pixel.Y)+0.5
+	return ZoneAt(z.ToLonLat(column-1, row).Lon()) != ZoneAt(z.ToLonLat(column+1, row).Lon())
+}
+
+// Georeference returns the EPSG code and GDAL's affine transform for a rectangle of the lattice.
+func (z Zone) Georeference(r image.Rectangle) (epsg int, geoTransform [6]float64) {
+	epsg, top := 32600+int(z), -r.Min.Y*PixelMetres
+	if r.Min.Y+r.Max.Y > 0 { // mostly south of the equator
+		epsg, top = epsg+100, top+10_000_000
+	}
+	return epsg, [6]float64{float64(r.Min.X * PixelMetres), PixelMetres, 0, float64(top), 0, -PixelMetres}
+}
+
+// BoxHectares returns the area on the ellipsoid of a small square of degrees centred on a latitude.
+func BoxHectares(lat, degrees float64) float64 {
+	const equatorMetres = 6378137
+	sin, cos := math.Sincos(lat * radians)
+	squared := eccentricity * eccentricity
+	side := equatorMetres * degrees * radians / (1 - squared*sin*sin)
+	return side * side * (1 - squared) * cos / 10_000
+}

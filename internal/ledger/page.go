@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 	"time"
 
@@ -30,7 +31,9 @@ func (p *Page) advance() { p.Serial = max(p.Serial+1, time.Now().UnixNano()) }
 type Sheet struct {
 	Spec    product.Spec
 	Version store.Version
-	Burns   runs.Burns
+	// Bounds holds the pixels that the item maps.
+	Bounds image.Rectangle
+	Burns  runs.Burns
 	// Checked is the pixels that this item observed among those that lesser revisions call burned.
 	// Whole cloud masks would be most of the page, so they are read from the items when needed.
 	Checked runs.Set
@@ -109,29 +112,4 @@ func Revise[T any](ctx context.Context, s store.Store, key string, edit func(*T)
 		}
 		return Marshal(&value)
 	})
-}
-
-// Observed returns the pixels of a cell that any item observed on days that reach into a period.
-func Observed(ctx context.Context, s store.Store, cell Cell, period calendar.Period) (runs.Set, error) {
-	var observed runs.Set
-	source := newSource(s, cell)
-	done := map[product.Spec]bool{}
-	for month := MonthOf(period.From); month <= MonthOf(period.To); month++ {
-		page, err := ReadPage(ctx, s, Block{cell, month})
-		if err != nil {
-			return nil, err
-		}
-		for _, sheet := range page.Sheets {
-			if done[sheet.Spec] || sheet.Spec.Period.Intersect(period).Len() == 0 {
-				continue
-			}
-			done[sheet.Spec] = true
-			seen, err := source.observed(ctx, sheet.Spec)
-			if err != nil {
-				return nil, err
-			}
-			observed = observed.Union(seen)
-		}
-	}
-	return observed, nil
 }
