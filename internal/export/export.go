@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/event"
 	"github.com/burnscar/burnscar/internal/fault"
@@ -59,6 +61,8 @@ func (r Request) check() error {
 		}
 	}
 	switch {
+	case len(r.Parts) == 0:
+		return fault.Invalidf("there is nothing to export: choose from fires, mosaic and grid")
 	case r.GridDegrees != 0.25 && r.GridDegrees != 0.05:
 		return fault.Invalidf("there is no grid of %v degrees: choose 0.25 or 0.05", r.GridDegrees)
 	case r.Period.Len() > MaxYears*366:
@@ -81,7 +85,6 @@ type Result struct {
 type exporter struct {
 	Request
 	store  store.Store
-	reader *event.Reader
 	blocks []ledger.Block
 	// sites holds the cells that have something to export.
 	sites []*site
@@ -97,7 +100,7 @@ type site struct {
 
 // Run writes the files into the request's folder, replacing those of an earlier export only once all are made.
 func Run(ctx context.Context, s store.Store, request Request) (Result, error) {
-	e := &exporter{Request: request, store: s, reader: event.NewReader(s)}
+	e := &exporter{Request: request, store: s}
 	if err := request.check(); err != nil {
 		return Result{}, err
 	}
@@ -119,15 +122,19 @@ func Run(ctx context.Context, s store.Store, request Request) (Result, error) {
 	}
 	defer os.RemoveAll(e.draft)
 
-	var result Result
+	var fires, result Result
+	group, ctx := errgroup.WithContext(ctx)
 	if e.wants(Fires) {
-		err = e.writeFires(ctx, &result)
+		group.Go(func() error { return e.writeFires(ctx, &fires) })
 	}
-	if err == nil && (e.wants(Mosaic) || e.wants(Grid)) {
-		err = e.writeRasters(ctx, canvas, &result)
+	if e.wants(Mosaic) || e.wants(Grid) {
+		group.Go(func() error { return e.writeRasters(ctx, canvas, &result) })
 	}
-	if err != nil {
+	if err := group.Wait(); err != nil {
 		return Result{}, err
+	}
+	if e.wants(Fires) {
+		result.Fires, result.BurnedHectares = fires.Fires, fires.BurnedHectares
 	}
 	result.Files, err = e.commit()
 	return result, err

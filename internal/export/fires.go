@@ -50,7 +50,7 @@ func (e *exporter) streamFires(ctx context.Context, shapes *perimeter.Writer, fi
 		return err
 	}
 	count, hectares := 0, 0.0
-	for group, err := range e.reader.Fires(ctx, e.blocks) {
+	for group, err := range event.NewReader(e.store).Fires(ctx, e.blocks) {
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/burnscar/burnscar/internal/event"
 	"github.com/burnscar/burnscar/internal/runs"
 )
 
@@ -16,10 +17,10 @@ type ground struct {
 
 // writeRasters reads each site once, for both the mosaic and the grid. The canvas is nil for no mosaic.
 func (e *exporter) writeRasters(ctx context.Context, canvas *canvas, result *Result) error {
-	sums := newSums(e.GridDegrees)
+	sums, reader := newSums(e.GridDegrees), event.NewReader(e.store)
 	observed, burned := 0, 0
 	read := func(site *site) (ground, error) {
-		g, err := e.read(ctx, site)
+		g, err := e.read(ctx, reader, site)
 		observed += g.observed.Count()
 		for _, burns := range g.burns {
 			burned += burns.Set().Count()
@@ -47,12 +48,12 @@ func (e *exporter) writeRasters(ctx context.Context, canvas *canvas, result *Res
 	return nil
 }
 
-func (e *exporter) read(ctx context.Context, site *site) (g ground, err error) {
+func (e *exporter) read(ctx context.Context, reader *event.Reader, site *site) (g ground, err error) {
 	if g.observed, err = site.Observed(ctx, e.store, site.pixels); err != nil {
 		return g, err
 	}
 	for _, block := range site.blocks {
-		burns, err := e.reader.Burns(ctx, block)
+		burns, err := reader.Burns(ctx, block)
 		if err != nil {
 			return g, err
 		}

@@ -37,63 +37,6 @@ func (t Tile) Offset() image.Point {
 	return image.Pt(int(left)/PixelMetres, -int(top)/PixelMetres)
 }
 
-// MeshPixels is the spacing of a Mesh's nodes. Over it, a line that is straight on a zone's
-// lattice bends by about a centimetre in degrees or in the next zone.
-const MeshPixels = 32
-
-// Mesh interpolates a slow, smooth function of a lattice between nodes that it computes once.
-// It is not safe for concurrent use.
-type Mesh struct {
-	exact   func(column, row float64) orb.Point
-	nodes   map[image.Point]orb.Point
-	current image.Point
-	corners [4]orb.Point
-}
-
-// NewMesh returns a mesh for a function such as Zone.ToLonLat.
-func NewMesh(exact func(column, row float64) orb.Point) *Mesh {
-	return &Mesh{exact: exact, nodes: map[image.Point]orb.Point{}, current: image.Pt(math.MaxInt, 0)}
-}
-
-// At returns the function's value.
-func (m *Mesh) At(column, row float64) orb.Point {
-	left, top := math.Floor(column/MeshPixels), math.Floor(row/MeshPixels)
-	if square := image.Pt(int(left), int(top)); square != m.current {
-		m.current = square
-		for i := range m.corners {
-			m.corners[i] = m.node(square.Add(image.Pt(i%2, i/2)))
-		}
-	}
-	across, down := column/MeshPixels-left, row/MeshPixels-top
-	return between(between(m.corners[0], m.corners[1], across), between(m.corners[2], m.corners[3], across), down)
-}
-
-// ColumnAt returns where on a row the first coordinate, such as the longitude, has a value.
-func (m *Mesh) ColumnAt(value, row, guess float64) float64 {
-	column := guess
-	for range 8 { // Newton's method
-		here := m.At(column, row)[0]
-		step := (value - here) / (m.At(column+1, row)[0] - here)
-		if column += step; math.Abs(step) < 1e-6 {
-			break
-		}
-	}
-	return column
-}
-
-func (m *Mesh) node(at image.Point) orb.Point {
-	value, known := m.nodes[at]
-	if !known {
-		value = m.exact(float64(at.X*MeshPixels), float64(at.Y*MeshPixels))
-		m.nodes[at] = value
-	}
-	return value
-}
-
-func between(a, b orb.Point, share float64) orb.Point {
-	return orb.Point{a[0] + (b[0]-a[0])*share, a[1] + (b[1]-a[1])*share}
-}
-
 // FloorDiv divides rounding down, as lattices with negative rows need.
 func FloorDiv[T ~int | ~int32](a, b T) T {
 	if a < 0 {
