@@ -9,6 +9,7 @@ import (
 
 	"github.com/paulmach/orb"
 	"github.com/paulmach/orb/geo"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/grid"
@@ -19,7 +20,8 @@ import (
 
 const (
 	// readerBytes of stored pieces are kept between blocks.
-	readerBytes = 64 << 20
+	readerBytes   = 64 << 20
+	parallelReads = 16
 	// Across a zone's edge squares do not line up, and touch if their centres are this close.
 	touchMetres = 2 * ledger.SquarePixels * grid.PixelMetres
 )
@@ -29,14 +31,19 @@ type Reader struct {
 	store  store.Store
 	blocks map[ledger.Block]*loaded
 	bytes  int
+	// empty reports blocks that are known not to be worth reading.
+	empty func(ledger.Block) bool
 }
 
 // NewReader returns a reader of a catalog's fires.
-func NewReader(s store.Store) *Reader { return &Reader{store: s, blocks: map[ledger.Block]*loaded{}} }
+func NewReader(s store.Store) *Reader {
+	return &Reader{store: s, blocks: map[ledger.Block]*loaded{}, empty: func(ledger.Block) bool { return false }}
+}
 
 type loaded struct {
 	pieces
 	block   ledger.Block
+	bytes   int
 	spotsOf [][]spot // by piece
 	// nearZoneEdge spares most blocks a search in the next zone.
 	nearZoneEdge bool
@@ -56,21 +63,45 @@ func (p part) compare(other part) int {
 }
 
 func (r *Reader) load(ctx context.Context, block ledger.Block) (*loaded, error) {
-	if l := r.blocks[block]; l != nil {
-		return l, nil
+	if r.blocks[block] == nil {
+		if err := r.preload(ctx, []ledger.Block{block}); err != nil {
+			return nil, err
+		}
 	}
-	l := &loaded{block: block}
-	size, err := ledger.Load(ctx, r.store, block.Key(piecesExtension), &l.pieces)
-	if err != nil {
-		return nil, err
+	return r.blocks[block], nil
+}
+
+// preload reads some blocks, several at a time.
+func (r *Reader) preload(ctx context.Context, blocks []ledger.Block) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	var fresh []*loaded
+	for _, block := range blocks {
+		l := &loaded{block: block}
+		if fresh = append(fresh, l); !r.empty(block) {
+			group.Go(func() error { return l.read(ctx, r.store) })
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, l := range fresh {
+		r.blocks[l.block], r.bytes = l, r.bytes+l.bytes
+	}
+	return nil
+}
+
+func (l *loaded) read(ctx context.Context, s store.Store) (err error) {
+	if l.bytes, err = ledger.Load(ctx, s, l.block.Key(piecesExtension), &l.pieces); err != nil {
+		return err
 	}
 	l.spotsOf = make([][]spot, len(l.Pieces))
 	for _, s := range l.Spots {
 		l.spotsOf[s.Piece] = append(l.spotsOf[s.Piece], s)
 	}
-	l.nearZoneEdge = len(l.Spots) > 0 && ledger.NearZoneEdge(block.Cell.Zone, block.Cell.Pixels().Inset(-3*ledger.SquarePixels))
-	r.blocks[block], r.bytes = l, r.bytes+size
-	return l, nil
+	cell := l.block.Cell
+	l.nearZoneEdge = len(l.Spots) > 0 && ledger.NearZoneEdge(cell.Zone, cell.Pixels().Inset(-3*ledger.SquarePixels))
+	return nil
 }
 
 // Burns returns the burns that stand in a block, in no order.

@@ -66,6 +66,7 @@ func writeSeason(ctx context.Context, s store.Store, day calendar.Day, limit bud
 		next := seasonState{Through: max(state.Through, ledger.MonthOf(day)), Listed: time.Now()}
 		period := calendar.Period{From: (next.Through - seasonMonths + 1).Days().From, To: next.Through.Days().To}
 		entries, err := survey(ctx, s, period)
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return e.sizeClass == 0 })
 		changed := slices.ContainsFunc(entries, func(e entry) bool { return e.modified.After(state.Listed.Add(-clockSlack)) })
 		if err != nil || !wrote && !changed && next.Through == state.Through {
 			return false, err
@@ -121,18 +122,26 @@ func survey(ctx context.Context, s store.Store, period calendar.Period) ([]entry
 func seasonFiles(ctx context.Context, r *Reader, entries []entry, period calendar.Period, limit budget) (map[string][]byte, error) {
 	about := About{Format: 1, From: period.From, To: period.To, Complete: true}
 	var blocks []ledger.Block
-	var pending []ledger.Detection
 	read := 0
 	for _, e := range entries {
 		if read > limit.readBytes || len(blocks) == limit.blocks {
 			about.Complete, about.MinHectares = false, runs.Hectares(1<<e.sizeClass)
 			break
 		}
-		l, err := r.load(ctx, e.block)
-		if err != nil {
-			return nil, err
-		}
-		blocks, pending, read = append(blocks, e.block), append(pending, l.Pending...), read+e.bytes
+		blocks, read = append(blocks, e.block), read+e.bytes
+	}
+	// The listing spares the reader thousands of requests for blocks that hold nothing.
+	listed := map[ledger.Block]bool{}
+	for _, e := range entries {
+		listed[e.block] = true
+	}
+	r.empty = func(b ledger.Block) bool { return !listed[b] && period.Contains(b.Month.Days().From) }
+	if err := r.preload(ctx, blocks); err != nil {
+		return nil, err
+	}
+	var pending []ledger.Detection
+	for _, block := range blocks {
+		pending = append(pending, r.blocks[block].Pending...)
 	}
 	byKey := map[string][]Fire{SeasonKey: nil, WithdrawnKey: nil}
 	for group, err := range r.Fires(ctx, blocks) {

@@ -156,9 +156,9 @@ func (s *shelf) regroup(ctx context.Context, block ledger.Block, now time.Time) 
 // these tell which blocks may hold the largest fires.
 const sizeExtension = ".size"
 
-// sizeClass is n if the largest piece has fewer than 2^n pixels.
+// sizeClass is n if the largest piece has fewer than 2^n pixels. It is 0 only if there is nothing to list.
 func (p *pieces) sizeClass() int {
-	largest := 0
+	largest := min(len(p.Pieces)+len(p.Pending), 1)
 	for i := range p.Pieces {
 		if !p.Pieces[i].Ghost {
 			largest = max(largest, p.Pieces[i].Pixels)

@@ -26,7 +26,9 @@ func Encode(m *product.Map) ([]byte, error) {
 		}
 	}
 
+	const bytesPerRun, bytesPerPatch = 4 * len("[-118.544321,34.071234],"), 400
 	var out bytes.Buffer
+	out.Grow(len(burned)*bytesPerRun + count*bytesPerPatch) // doubling would hold a ragged tile's text three times over
 	features := NewWriter(&out)
 	outliner := NewOutliner(grid.Zone(m.Spec.Tile.Zone))
 	for i, patch := range patches {
