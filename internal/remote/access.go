@@ -7,7 +7,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
 	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/store"
 )
 
 // Open data buckets. They are read without credentials, also when named as s3://.
@@ -19,7 +23,10 @@ const (
 
 const maxRedirects = 10
 
-var remoteScheme = regexp.MustCompile(`^(?i:https?|s3)://`)
+var (
+	remoteScheme = regexp.MustCompile(`^(?i:https?|s3)://`)
+	regionName   = regexp.MustCompile(`^[a-z0-9-]+$`)
+)
 
 // IsRemote tells an address that a Reader can read from a local path.
 func IsRemote(href string) bool { return remoteScheme.MatchString(href) }
@@ -43,6 +50,16 @@ func (r *Reader) Allow(hrefs ...string) {
 		if address, err := parse(href); err == nil {
 			r.allowed.Store(origin(address), true)
 		}
+	}
+}
+
+// AllowHosts is Allow for names as people type them: without a scheme, https is meant.
+func (r *Reader) AllowHosts(hosts ...string) {
+	for _, host := range hosts {
+		if host = strings.TrimSpace(host); !IsRemote(host) {
+			host = "https://" + host
+		}
+		r.Allow(host)
 	}
 }
 
@@ -80,8 +97,46 @@ func (r *Reader) locate(ctx context.Context, href string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case address.Scheme == "s3":
+		return r.sign(ctx, address.Host, strings.TrimPrefix(address.Path, "/"))
 	}
 	return address.String(), nil
+}
+
+// sign turns an object in the user's bucket into an address that reads like any other.
+func (r *Reader) sign(ctx context.Context, bucket, key string) (string, error) {
+	signer, err := r.signer()
+	if err != nil {
+		return "", fault.Invalidf("%w", err)
+	}
+	signed, err := signer.PresignGetObject(ctx, &s3.GetObjectInput{Bucket: &bucket, Key: &key}, func(options *s3.PresignOptions) {
+		options.ClientOptions = append(options.ClientOptions, func(client *s3.Options) {
+			client.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired // a range has no checksum
+			if region, ok := r.regions.Load(bucket); ok {
+				client.Region = region.(string)
+			}
+		})
+	})
+	if err != nil {
+		return "", fault.Invalidf("cannot sign the request: %w; check your AWS credentials", err)
+	}
+	return signed.URL, nil
+}
+
+func newSigner() (*s3.PresignClient, error) {
+	settings, err := store.AWSSettings(context.Background()) // it only reads files, and outlives any one request
+	return s3.NewPresignClient(store.S3Client(settings)), err
+}
+
+// learnRegion reports whether S3 has just told us that a bucket is elsewhere.
+func (r *Reader) learnRegion(href string, reply *http.Response) bool {
+	region := reply.Header.Get("X-Amz-Bucket-Region")
+	address, err := parse(href)
+	if err != nil || address.Scheme != "s3" || !regionName.MatchString(region) {
+		return false
+	}
+	r.regions.Store(address.Host, region)
+	return !strings.Contains(reply.Request.URL.Query().Get("X-Amz-Credential"), "/"+region+"/")
 }
 
 func parse(href string) (*url.URL, error) {

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
 	"github.com/burnscar/burnscar/internal/fault"
 )
 
@@ -34,7 +36,8 @@ type Reader struct {
 
 	client   *http.Client
 	allowed  sync.Map // set of origins
-	signers  sync.Map // by bucket
+	regions  sync.Map // by bucket, where not the user's own
+	signer   func() (*s3.PresignClient, error)
 	bytes    atomic.Int64
 	requests atomic.Int64
 }
@@ -43,7 +46,7 @@ type Reader struct {
 func NewReader(allowed ...string) *Reader {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 128 // blocks are fetched side by side
-	r := &Reader{FirstWait: 500 * time.Millisecond, Stall: time.Minute}
+	r := &Reader{FirstWait: 500 * time.Millisecond, Stall: time.Minute, signer: sync.OnceValues(newSigner)}
 	r.client = &http.Client{Transport: transport, CheckRedirect: r.checkRedirect}
 	r.Allow(allowed...)
 	return r

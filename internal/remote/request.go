@@ -83,6 +83,9 @@ func (r *Reader) try(ctx context.Context, q request, failure error, consume func
 	if reply.StatusCode == http.StatusOK || ranged && q.length > 0 {
 		return consume(reply)
 	}
+	if r.learnRegion(q.href, reply) {
+		return backoff.RetryAfter(0)
+	}
 	return refusal(reply)
 }
 
