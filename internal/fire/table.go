@@ -1,0 +1,135 @@
+package fire
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/paulmach/orb"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/grid"
+)
+
+const (
+	// MaxRows is more than a year of the whole world from two satellites, and takes about 1 GB.
+	MaxRows = 50_000_000
+
+	microdegrees  = 1e6
+	minutesPerDay = 24 * 60
+)
+
+// Satellites lists every satellite with a VIIRS instrument.
+var Satellites = []Satellite{NOAA20, NOAA21, SuomiNPP}
+
+// row is a Detection in a third of the space, and without pointers for the collector to follow.
+type row struct {
+	lon, lat  int32 // microdegrees
+	minute    int32 // from 1970
+	megawatts float32
+	satellite uint8 // index in Satellites
+	kind      Kind
+}
+
+func (r row) day() calendar.Day { return calendar.Day(r.minute / minutesPerDay) }
+
+func (r row) point() orb.Point {
+	return orb.Point{float64(r.lon) / microdegrees, float64(r.lat) / microdegrees}
+}
+
+func (r row) detection() Detection {
+	return Detection{r.point(), time.Unix(int64(r.minute)*60, 0).UTC(), Satellites[r.satellite], r.kind, r.megawatts}
+}
+
+// table holds rows by degree square, so that a tile's query does not scan the world.
+type table struct {
+	squares map[int32][]row
+	rows    int
+	// spans has, by satellite, the days from the first row to the last since takeSpans.
+	spans map[uint8]calendar.Period
+}
+
+func newTable() *table {
+	return &table{squares: map[int32][]row{}, spans: map[uint8]calendar.Period{}}
+}
+
+func squareAt(lon, lat int32) int32 { return (lat+90e6)/1e6*361 + (lon+180e6)/1e6 }
+
+func (t *table) add(r row) {
+	square := squareAt(r.lon, r.lat)
+	t.squares[square] = append(t.squares[square], r)
+	t.rows++
+	day := r.day()
+	if span, ok := t.spans[r.satellite]; !ok {
+		t.spans[r.satellite] = calendar.Period{From: day, To: day}
+	} else if !span.Contains(day) {
+		t.spans[r.satellite] = calendar.Period{From: min(span.From, day), To: max(span.To, day)}
+	}
+}
+
+// takeSpans marks as covered the days that the rows added since the last call run through.
+func (t *table) takeSpans(coverage Coverage) {
+	for satellite, span := range t.spans {
+		coverage.Add(Satellites[satellite], span)
+	}
+	clear(t.spans)
+}
+
+func (t *table) find(box orb.Bound, period calendar.Period) []Detection {
+	var found []Detection
+	for _, part := range grid.SplitBound(box) {
+		for lat := math.Floor(part.Bottom()); lat <= part.Top(); lat++ {
+			for lon := math.Floor(part.Left()); lon <= part.Right(); lon++ {
+				for _, r := range t.squares[squareAt(int32(lon*microdegrees), int32(lat*microdegrees))] {
+					if period.Contains(r.day()) && part.Contains(r.point()) {
+						found = append(found, r.detection())
+					}
+				}
+			}
+		}
+	}
+	return found
+}
+
+// Add marks days as covered by a satellite.
+func (c Coverage) Add(satellite Satellite, days calendar.Period) {
+	for day := range days.Days() {
+		if at, listed := slices.BinarySearch(c[day], satellite); !listed {
+			c[day] = slices.Insert(slices.Clone(c[day]), at, satellite)
+		}
+	}
+}
+
+// During returns the coverage of a period alone.
+func (c Coverage) During(period calendar.Period) Coverage {
+	part := Coverage{}
+	for day := range period.Days() {
+		if satellites, ok := c[day]; ok {
+			part[day] = satellites
+		}
+	}
+	return part
+}
+
+// Runs returns the covered days as periods, in order.
+func (c Coverage) Runs() []calendar.Period { return calendar.Runs(slices.Sorted(maps.Keys(c))) }
+
+// Within returns a test for points in a box that may run past 180 degrees.
+func Within(box orb.Bound) func(orb.Point) bool {
+	parts := grid.SplitBound(box)
+	return func(p orb.Point) bool {
+		return slices.ContainsFunc(parts, func(part orb.Bound) bool { return part.Contains(p) })
+	}
+}
+
+func compareDetections(a, b Detection) int {
+	if order := a.Time.Compare(b.Time); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		cmp.Compare(a.Point.Lat(), b.Point.Lat()), cmp.Compare(a.Point.Lon(), b.Point.Lon()),
+		cmp.Compare(a.Satellite, b.Satellite), cmp.Compare(b.Kind, a.Kind), cmp.Compare(b.Megawatts, a.Megawatts),
+	)
+}
