@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/landcover"
+	"github.com/burnscar/burnscar/internal/remote"
+	"github.com/burnscar/burnscar/internal/scene"
+)
+
+const none = "none"
+
+// sourceFlags say where scenes, fires and land cover come from.
+type sourceFlags struct {
+	scenes, landCover string
+	fires, hosts      []string
+}
+
+// sources are the inputs of a run.
+type sources struct {
+	scenes scene.Source
+	// fires is nil for --fires none.
+	fires fire.Source
+	files *remote.Reader
+}
+
+func (f *sourceFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.scenes, "scenes", "", "`SOURCE` of scenes: a STAC API, a catalog, a file of items or a folder (default Earth Search)")
+	flags.StringArrayVar(&f.fires, "fires", nil,
+		"FIRMS `FILE`s of VIIRS fires, or none for imagery alone (default FIRMS, which needs FIRMS_MAP_KEY for more than the last week)")
+	flags.StringVar(&f.landCover, "landcover", "",
+		"`SOURCE` of WorldCover, to drop fires on built-up land: a GeoTIFF, a folder, an address or none (default ESA's, with Earth Search only)")
+	flags.StringSliceVar(&f.hosts, "allow-host", nil, "a further `HOST` or s3://BUCKET that remote scenes may link to")
+}
+
+// open prepares the sources for mapping a period.
+func (f *sourceFlags) open(ctx context.Context, mapped calendar.Period) (opened sources, err error) {
+	opened.files = remote.NewReader()
+	opened.files.AllowHosts(slices.Concat(f.hosts, strings.Split(os.Getenv("BURNSCAR_ALLOW_HOSTS"), ","))...)
+	if opened.fires, err = f.openFires(ctx, mapped, opened.files); err != nil {
+		return sources{}, err
+	}
+	if f.scenes == "" {
+		opened.scenes = scene.EarthSearch(earthSearchURL(), opened.files)
+	} else if opened.scenes, err = scene.Open(ctx, f.scenes, opened.files); err != nil {
+		return sources{}, err
+	}
+	opened.scenes = scene.Cached(opened.scenes)
+	return opened, nil
+}
+
+func earthSearchURL() string {
+	return cmp.Or(os.Getenv("BURNSCAR_EARTH_SEARCH_URL"), scene.EarthSearchURL)
+}
+
+func (f *sourceFlags) openFires(ctx context.Context, mapped calendar.Period, files *remote.Reader) (fires fire.Source, err error) {
+	switch {
+	case slices.Equal(f.fires, []string{none}):
+		return nil, nil
+	case slices.Contains(f.fires, none):
+		return nil, fault.Invalidf("--fires has both files and none: give one or the other")
+	case len(f.fires) > 0:
+		fires, err = fire.ReadFiles(ctx, f.fires...)
+	default:
+		firms := fire.NewFIRMS(os.Getenv("BURNSCAR_FIRMS_URL"), os.Getenv("FIRMS_MAP_KEY"), files, time.Now())
+		fires, err = firms, firms.CheckReach(mapped)
+	}
+	if err != nil {
+		return nil, err
+	}
+	fires = fire.WithoutStatic(fires)
+
+	location := f.landCover
+	if location == "" && (f.scenes == "" || strings.HasPrefix(f.scenes, strings.TrimSuffix(earthSearchURL(), "/v1")+"/")) {
+		location = cmp.Or(os.Getenv("BURNSCAR_WORLDCOVER_URL"), landcover.WorldCoverURL)
+	}
+	if location == "" || location == none {
+		return fires, nil
+	}
+	cover, err := landcover.Open(location, files)
+	if err != nil {
+		return nil, err
+	}
+	return fire.WithoutBuiltUp(fires, cover), nil
+}
