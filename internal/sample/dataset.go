@@ -65,6 +65,8 @@ type Tally struct {
 	// AtFires counts the series at detections, by what became of them.
 	AtFires  map[label.Verdict]int `json:"at_fires"`
 	Unburned int                   `json:"unburned"`
+	// SkippedScenes lacked B06 or angles, or had a missing or corrupt file.
+	SkippedScenes int `json:"skipped_scenes"`
 }
 
 func (t Tally) key() string { return t.Tile.String() + ".parquet" }
