@@ -39,14 +39,18 @@ func inclusionWeight(population, sampled int) float64 {
 	return float64(max(population, sampled)) / float64(sampled)
 }
 
-func ratio(strata []Stratum, of measure) Ratio {
-	var total Matrix
+// expand estimates the error matrix of the whole population.
+func expand(strata []Stratum) (total Matrix) {
 	for _, s := range strata {
 		for _, unit := range s.Sample {
 			total = total.plus(unit, inclusionWeight(s.Population, len(s.Sample)))
 		}
 	}
-	y, x := of(total)
+	return total
+}
+
+func ratio(strata []Stratum, of measure) Ratio {
+	y, x := of(expand(strata))
 	if x == 0 {
 		return Ratio{}
 	}

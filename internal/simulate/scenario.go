@@ -33,6 +33,10 @@ type Scenario struct {
 	Days  []calendar.Day
 	Fires []Fire
 
+	// FireDays, if set, are the days that the fire file is to cover. A file shows that only by its
+	// first and last rows, so it gets detections far from the tile on those two days.
+	FireDays calendar.Period
+
 	// Clouds is the mean share of land under cloud; it varies from day to day.
 	Clouds float64
 	// Overcast days are wholly cloudy.

@@ -56,6 +56,22 @@ func (s Scenario) Detections() []fire.Detection {
 	return detections
 }
 
+// bookends lie ten degrees east of the tile.
+func (s Scenario) bookends() (detections []fire.Detection) {
+	if s.FireDays == (calendar.Period{}) {
+		return nil
+	}
+	far := s.Tile.ToLonLat(0, 0)
+	far[0] = math.Remainder(far.Lon()+10, 360)
+	for _, day := range []calendar.Day{s.FireDays.From, s.FireDays.To} {
+		for _, orbiter := range orbiters {
+			pass := solarTime(day, far.Lon(), orbiter.hour)
+			detections = append(detections, fire.Detection{Point: far, Time: pass, Satellite: orbiter.satellite, Megawatts: 1})
+		}
+	}
+	return detections
+}
+
 func nextPass(after time.Time, longitude, hour float64) time.Time {
 	pass := solarTime(calendar.DayOf(after)-1, longitude, hour).Truncate(time.Minute)
 	for pass.Before(after) {
