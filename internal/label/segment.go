@@ -13,12 +13,13 @@ import (
 // The paper does not give its BRDF constraints or noise model, so these are ours. A few
 // near-nadir views cannot fix the kernel weights alone: the typical weights serve as a prior.
 const (
-	// segmentDays on each side of the fire are fitted; any longer and the trend is not straight.
+	// segmentDays on each side of the fire are fitted; any longer and the season shows too much.
 	segmentDays = 21
 	// weightSpread is the standard deviation of a kernel weight, as a share of the typical one.
 	weightSpread = 0.5
-	// trendSpread is that of the daily change, as a share of the reflectance.
-	trendSpread = 0.01
+	// trendSpread is that of the daily change, as a share of the reflectance, and bendSpread that
+	// of its curvature, which ripening crops need.
+	trendSpread, bendSpread = 0.01, 0.0003
 	// Before its residuals are seen, an observation's noise is a floor plus a share of its value.
 	noiseFloor, noiseShare = 0.003, 0.015
 	// A prior belief about noise counts as this many residuals.
@@ -29,6 +30,7 @@ const (
 const (
 	level = iota
 	trend
+	bend
 	volume
 	geometric
 	terms
@@ -69,9 +71,11 @@ func fitSegments(series []Observation, index int) (before, after *segment) {
 }
 
 func (s *segment) predictors(o Observation) [terms]float64 {
+	days := daysBetween(s.common, o)
 	return [terms]float64{
 		level:     1,
-		trend:     daysBetween(s.common, o),
+		trend:     days,
+		bend:      days * days,
 		volume:    o.Kernels.Volume - s.common.Kernels.Volume,
 		geometric: o.Kernels.Geometric - s.common.Kernels.Geometric,
 	}
@@ -96,7 +100,7 @@ func (s *segment) fitBand(band int, noiseScale float64) {
 	// Under a very low sun the kernels outgrow the isotropic term; the floor keeps it finite.
 	isotropic := mean / max(1+s.common.Kernels.Dot(typical), 0.3)
 	prior := [terms]float64{volume: isotropic * typical.Volume, geometric: isotropic * typical.Geometric}
-	spread := [terms]float64{math.Inf(1), trendSpread * mean, weightSpread * prior[volume], weightSpread * prior[geometric]}
+	spread := [terms]float64{math.Inf(1), trendSpread * mean, bendSpread * mean, weightSpread * prior[volume], weightSpread * prior[geometric]}
 
 	precision, evidence := mat.NewSymDense(terms, nil), mat.NewVecDense(terms, nil)
 	for term, sd := range spread {
