@@ -99,6 +99,7 @@ func (b bench) geojson(name string, features ...*geojson.Feature) string {
 func (b bench) gdal(tool string, arguments ...string) {
 	command := exec.CommandContext(b.Context(), testkit.Tool(b, "native", tool), arguments...)
 	command.Dir = b.dir
+	command.Env = append(os.Environ(), "PROJ_NETWORK=OFF", "PROJ_DATA="+filepath.Join(filepath.Dir(command.Path), "..", "share", "proj"))
 	output, err := command.CombinedOutput()
 	require.NoError(b, err, string(output))
 }

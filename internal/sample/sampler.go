@@ -28,8 +28,8 @@ type Sampler struct {
 	Fires  fire.Source
 	Files  *remote.Reader
 	Store  store.Store
-	// Progress is told the tile in hand, and how many of the tiles wanted are done.
-	Progress func(tile grid.Tile, done float64, wanted int)
+	// Progress is told the share of the tiles wanted that is done.
+	Progress func(share float64)
 }
 
 // Result is the state of the training set after a run.
@@ -67,7 +67,7 @@ func (s *Sampler) Run(ctx context.Context, area *grid.Area, wanted int) (Result,
 			rank = len(result.Tiles)
 		}
 		tally := Tally{Tile: tile, Split: splitCycle[rank%len(splitCycle)], AtFires: map[label.Verdict]int{}}
-		series, err := s.sampleTile(ctx, area, &tally, func(share float64) { s.Progress(tile, float64(rank)+share, wanted) })
+		series, err := s.sampleTile(ctx, area, &tally, func(share float64) { s.Progress((float64(rank) + share) / float64(wanted)) })
 		if errors.Is(err, errNoScenes) {
 			continue
 		} else if err != nil {

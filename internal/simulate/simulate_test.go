@@ -47,7 +47,7 @@ func TestPixelsDoNotDependOnTheWindowOrOtherDays(t *testing.T) {
 }
 
 func TestZonesShareAFireAcrossTheAntimeridian(t *testing.T) {
-	centre := orb.Point{179.999, -16.8}
+	centre := orb.Point{179.6, -16.8}
 	var worlds []*world
 	for _, id := range []string{"60KYG", "01KAB"} {
 		s := Small()
