@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/fault"
 	"github.com/burnscar/burnscar/internal/network"
 )
 
@@ -52,4 +53,14 @@ func (r Recipe) parts() []network.Part {
 		parts = append(parts, network.Part{File: fmt.Sprintf("network-%02d.onnx", length), Shortest: length, Longest: length})
 	}
 	return parts
+}
+
+// RecipeNamed returns one of the recipes.
+func RecipeNamed(name string) (Recipe, error) {
+	for _, recipe := range []Recipe{Compact, Paper} {
+		if recipe.Name == name {
+			return recipe, nil
+		}
+	}
+	return Recipe{}, fault.Invalidf("there is no recipe %q: choose compact or paper", name)
 }
