@@ -4,7 +4,7 @@ NATIVE := $(ENVS)/native
 TOOLS := $(ENVS)/tools
 TRAINING := $(ENVS)/training
 
-CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda))
+CONDA := $(firstword $(shell command -v micromamba; command -v mamba; command -v conda; true))
 NATIVE_SPEC := envs/native$(if $(filter Linux-x86_64,$(shell uname -s)-$(shell uname -m)),.linux-64).yml
 
 export PKG_CONFIG := $(NATIVE)/bin/pkg-config

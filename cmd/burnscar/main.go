@@ -61,6 +61,8 @@ func rootCommand() *cobra.Command {
 		return fault.Invalidf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(
+		mapCommand(),
+		trainCommand(),
 	// one verb a line
 	)
 	return root

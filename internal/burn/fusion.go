@@ -46,6 +46,8 @@ type Fusion struct {
 	Network   float32 `json:"network"`
 	Change    float32 `json:"change"`
 	Fire      float32 `json:"fire"`
+	// Neighbours is the weight of the neighbourhood in a pixel's confidence; the rest is its own probability.
+	Neighbours float32 `json:"neighbours"`
 	// A patch is pixels of at least Threshold confidence, one of which reaches Seed.
 	Threshold float32 `json:"threshold"`
 	Seed      float32 `json:"seed"`
@@ -70,8 +72,8 @@ type Calibration map[Mode]Fusion
 // Check reports a calibration that cannot be right.
 func (c Calibration) Check() error {
 	for _, mode := range Modes {
-		if fusion := c[mode]; fusion.Threshold <= 0 || fusion.Threshold > fusion.Seed || fusion.Seed > 1 {
-			return fmt.Errorf("its %s calibration lacks 0 < threshold <= seed <= 1", mode)
+		if fusion := c[mode]; fusion.Threshold <= 0 || fusion.Threshold > fusion.Seed || fusion.Seed > 1 || fusion.Neighbours < 0 || fusion.Neighbours > 1 {
+			return fmt.Errorf("its %s calibration lacks 0 < threshold <= seed <= 1, or 0 <= neighbours <= 1", mode)
 		}
 	}
 	return nil

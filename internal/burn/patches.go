@@ -5,11 +5,7 @@ import "math"
 // A pixel's neighbourhood is a Gaussian of 1.4 pixels, as binomial weights.
 var neighbourWeights = [...]uint32{1, 8, 28, 56, 70, 56, 28, 8, 1}
 
-const (
-	neighbourReach = len(neighbourWeights) / 2
-	// ownShare is the weight in a pixel's confidence of its own probability; the rest is its neighbourhood's.
-	ownShare = 0.35
-)
+const neighbourReach = len(neighbourWeights) / 2
 
 // Patches is the spatial stage. It sees the findings of a whole window at once, so how the window
 // was cut into blocks makes no difference. Only pixels with a finding of their own can burn,
@@ -39,7 +35,7 @@ func (p *Patches) Add(findings []Finding) {
 }
 
 // Confidence blends each finding's probability with its neighbours', once all have been added.
-func (p *Patches) Confidence(findings []Finding) []float32 {
+func (p *Patches) Confidence(findings []Finding, fusion Fusion) []float32 {
 	confidence := make([]float32, len(findings))
 	for i := range findings {
 		corner := p.at(findings[i].Pixel) - neighbourReach*(p.stride+1)
@@ -49,22 +45,22 @@ func (p *Patches) Confidence(findings []Finding) []float32 {
 			sum += weight * (uint32(row[0]) + uint32(row[8]) + 8*(uint32(row[1])+uint32(row[7])) +
 				28*(uint32(row[2])+uint32(row[6])) + 56*(uint32(row[3])+uint32(row[5])) + 70*uint32(row[4]))
 		}
-		confidence[i] = ownShare*findings[i].Probability + (1-ownShare)*float32(sum)/(256*256*math.MaxUint8)
+		confidence[i] = (1-fusion.Neighbours)*findings[i].Probability + fusion.Neighbours*float32(sum)/(256*256*math.MaxUint8)
 	}
 	return confidence
 }
 
 // Grow finds the patches: seeds, and the pixels above the threshold that touch them, corners
 // included. It returns a test of whether a pixel burned.
-func (p *Patches) Grow(findings [][]Finding, confidence [][]float32, threshold, seed float32) func(pixel int32) bool {
+func (p *Patches) Grow(findings [][]Finding, confidence [][]float32, fusion Fusion) func(pixel int32) bool {
 	const open, burned = 1, 2
 	state := make([]uint8, len(p.probability))
 	var front []int32
 	for list := range findings {
 		for i, value := range confidence[list] {
-			if at := p.at(findings[list][i].Pixel); value >= seed {
+			if at := p.at(findings[list][i].Pixel); value >= fusion.Seed {
 				state[at], front = burned, append(front, int32(at))
-			} else if value >= threshold {
+			} else if value >= fusion.Threshold {
 				state[at] = open
 			}
 		}

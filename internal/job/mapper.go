@@ -164,12 +164,26 @@ func (m *Mapper) mode(kind product.Kind) burn.Mode {
 	}
 }
 
-// Prepare opens the inputs of a map for those who want its evidence rather than its files.
-// The caller closes the survey's stack.
-func (m *Mapper) Prepare(ctx context.Context, spec product.Spec, area *grid.Area) (*Survey, Reason, error) {
+// Survey returns the evidence for a window of a map under the given fusion, and stores nothing.
+// It returns nil if there is nothing to map.
+func (m *Mapper) Survey(ctx context.Context, spec product.Spec, window grid.Window, fusion burn.Fusion) (*Findings, error) {
+	in, reason, err := m.gather(ctx, spec, nil, nil)
+	if reason != "" || err != nil {
+		return nil, err
+	}
+	defer in.stack.Close()
+	survey := m.survey(in)
+	survey.Fusion = fusion
+	return survey.Run(window, nil)
+}
+
+// Draw returns a map and stores nothing. It returns nil if there is nothing to map.
+func (m *Mapper) Draw(ctx context.Context, spec product.Spec, area *grid.Area) (*product.Map, error) {
 	in, reason, err := m.gather(ctx, spec, area, nil)
 	if reason != "" || err != nil {
-		return nil, reason, err
+		return nil, err
 	}
-	return m.survey(in), "", nil
+	defer in.stack.Close()
+	burnMap, _, err := m.compute(in)
+	return burnMap, err
 }

@@ -28,8 +28,8 @@ func (f *Findings) Paint(m *product.Map, fusion burn.Fusion, inside []bool) prod
 	}
 	inParallel(len(product.Rasters)-1, func(i int) { copy(layers[product.Rasters[i+1]], first) })
 
-	patches, confidence := f.Confidence()
-	isBurned := patches.Grow(f.ByBlock, confidence, fusion.Threshold, fusion.Seed)
+	patches, confidence := f.Confidence(fusion)
+	isBurned := patches.Grow(f.ByBlock, confidence, fusion)
 	dayOfYear := make([]int16, m.Spec.Period.Len())
 	for day := range m.Spec.Period.Days() {
 		dayOfYear[day-m.Spec.Period.From] = int16(day.OfYear())
@@ -53,6 +53,14 @@ func (f *Findings) Paint(m *product.Map, fusion burn.Fusion, inside []bool) prod
 		}
 	}
 	return product.Hectares{Burned: hectares(burned), Unburned: hectares(observed - burned), Unobserved: hectares(asked - observed)}
+}
+
+// Confidence starts the spatial stage, and returns it with each finding's confidence.
+func (f *Findings) Confidence(fusion burn.Fusion) (*burn.Patches, [][]float32) {
+	patches, confidence := burn.NewPatches(f.Window.Dx(), f.Window.Dy()), make([][]float32, len(f.ByBlock))
+	inParallel(len(f.ByBlock), func(i int) { patches.Add(f.ByBlock[i]) })
+	inParallel(len(f.ByBlock), func(i int) { confidence[i] = patches.Confidence(f.ByBlock[i], fusion) })
+	return patches, confidence
 }
 
 // stored is at least 1, so that a burned pixel never holds a value that means something else.

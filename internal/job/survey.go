@@ -131,14 +131,6 @@ func (f *Findings) adopt(block grid.Window, baseline *burn.Baseline, findings []
 	return findings
 }
 
-// Confidence runs the first step of the spatial stage, and returns it with each finding's confidence.
-func (f *Findings) Confidence() (*burn.Patches, [][]float32) {
-	patches, confidence := burn.NewPatches(f.Window.Dx(), f.Window.Dy()), make([][]float32, len(f.ByBlock))
-	inParallel(len(f.ByBlock), func(i int) { patches.Add(f.ByBlock[i]) })
-	inParallel(len(f.ByBlock), func(i int) { confidence[i] = patches.Confidence(f.ByBlock[i]) })
-	return patches, confidence
-}
-
 func inParallel(count int, do func(i int)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))

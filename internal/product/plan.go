@@ -1,0 +1,30 @@
+package product
+
+import (
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/grid"
+)
+
+// Covering returns the maps of one kind that cover a period on a tile, as they can be made with
+// data up to the given day. It also returns those that must wait for later data.
+func Covering(kind Kind, tile grid.Tile, period calendar.Period, asOf calendar.Day) (due, waiting []Spec, err error) {
+	switch {
+	case period.Len() > MaxPeriodDays:
+		return nil, nil, fault.Invalidf("%s is %d days, and the limit is %d: map one year at a time", period, period.Len(), MaxPeriodDays)
+	case asOf < period.From:
+		return nil, nil, fault.Invalidf("%s starts after %s, the last day whose data may be used: check --from and --as-of", period, asOf)
+	case kind == Period:
+		return []Spec{{Kind: kind, Tile: tile, Period: period, AsOf: min(asOf, period.To+ContextDays)}}, nil, nil
+	}
+	for day := period.From; day <= min(period.To, asOf); {
+		spec := Scheduled(kind, tile, day)
+		if spec.AsOf <= asOf {
+			due = append(due, spec)
+		} else {
+			waiting = append(waiting, spec)
+		}
+		day = spec.Period.To + 1
+	}
+	return due, waiting, nil
+}
