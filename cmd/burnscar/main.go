@@ -61,6 +61,7 @@ func rootCommand() *cobra.Command {
 		return fault.Invalidf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(
+		exportCommand(),
 		mapCommand(),
 		trainCommand(),
 	// one verb a line
