@@ -7,8 +7,12 @@ import (
 	"sync/atomic"
 )
 
-// headBytes holds the directories of a COG, which GDAL reads in many small steps.
-const headBytes = 64 << 10
+const (
+	// headBytes holds the directories of a COG, which GDAL reads in many small steps.
+	headBytes = 32 << 10
+	// smallFileBytes is the size below which one request for everything beats one per block.
+	smallFileBytes = 4 << 20
+)
 
 // File is a remote file for a reader, such as GDAL, that takes no context and loses errors.
 type File struct {
@@ -25,7 +29,10 @@ func (r *Reader) Open(ctx context.Context, href string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &File{head: make([]byte, min(size, headBytes))}
+	file := &File{head: make([]byte, headBytes)}
+	if size <= smallFileBytes {
+		file.head = make([]byte, size)
+	}
 	file.read = func(buffer []byte, offset int64) (int, error) { return r.ReadAt(ctx, href, buffer, offset) }
 	file.SectionReader = io.NewSectionReader(readerAt(file.readAt), 0, size)
 	if _, err := file.read(file.head, 0); err != nil {

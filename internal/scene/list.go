@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -57,9 +58,10 @@ func (s Scene) rank() int {
 }
 
 func (s Scene) supersededBy(better Scene) bool {
+	satellite, _, _ := strings.Cut(s.ID, "_")
 	return s.ID == better.ID ||
 		!s.Datastrip.IsZero() && s.Datastrip.Sub(better.Datastrip).Abs() <= sameDatastrip ||
-		s.Legacy && !better.Legacy && s.Sensed.Sub(better.Sensed).Abs() <= sameOverpass
+		s.Legacy && !better.Legacy && strings.HasPrefix(better.ID, satellite) && s.Sensed.Sub(better.Sensed).Abs() <= sameOverpass
 }
 
 // Including adds scenes to whatever a source finds: a notification comes before the search API has its item.
