@@ -131,10 +131,7 @@ func cents(hectares float64) float64 { return math.Round(hectares*100) / 100 }
 // history fills in what a clip does not change.
 func (g *Group) history() Fire {
 	names := g.names()
-	fire := Fire{ID: names[0].ID, Aliases: []string{}}
-	for _, n := range names[1:] {
-		fire.Aliases = append(fire.Aliases, n.ID)
-	}
+	fire := Fire{ID: names[0].ID, Aliases: aliases(names[1:])}
 	var added, redated, withdrawn int
 	var detected time.Time
 	hidden := map[grid.Zone]runs.Set{}

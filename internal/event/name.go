@@ -17,6 +17,8 @@ type name struct {
 	ID string
 	// Born is in Unix nanoseconds.
 	Born int64
+	// BornPixels and PeakPixels are the size of its piece at first, and at most while this name led it.
+	BornPixels, PeakPixels int
 	// Herald is the item whose update undertook to announce the fire, at the time Claimed.
 	Herald  string    `cbor:",omitempty"`
 	Claimed time.Time `cbor:",omitzero"`
@@ -25,7 +27,7 @@ type name struct {
 	Told bool `cbor:",omitempty"`
 }
 
-// bySeniority puts names that people were told first, and then the oldest.
+// bySeniority puts names that people were told first, then the oldest, then the largest.
 func bySeniority(a, b name) int {
 	switch {
 	case a.Told && !b.Told:
@@ -33,7 +35,22 @@ func bySeniority(a, b name) int {
 	case b.Told && !a.Told:
 		return 1
 	}
-	return cmp.Or(cmp.Compare(a.Born, b.Born), strings.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Born, b.Born), cmp.Compare(b.BornPixels, a.BornPixels), strings.Compare(a.ID, b.ID))
+}
+
+// maxAliases keeps a fire that swallowed thousands of specks fit for an alert and a spreadsheet.
+const maxAliases = 10
+
+// aliases returns the ids worth listing among a fire's junior names: all that were told, and the largest.
+func aliases(juniors []name) []string {
+	slices.SortStableFunc(juniors, func(a, b name) int { return cmp.Compare(b.PeakPixels, a.PeakPixels) })
+	ids := []string{}
+	for i, n := range juniors {
+		if i < maxAliases || n.Told {
+			ids = append(ids, n.ID)
+		}
+	}
+	return ids
 }
 
 // inherit hands each earlier piece's names to the piece that holds most of its pixels, and names the rest.
@@ -56,9 +73,12 @@ func (d *draft) inherit(earlier []piece, zone grid.Zone, now time.Time) error {
 		}
 	}
 	for i := range d.Pieces {
-		if p := &d.Pieces[i]; len(p.Names) == 0 {
-			p.Names = []name{{ID: newID(zone, d.burns[i], used), Born: now.UnixNano()}}
+		p := &d.Pieces[i]
+		if len(p.Names) == 0 {
+			p.Names = []name{{ID: newID(zone, d.burns[i], used), Born: now.UnixNano(), BornPixels: p.Pixels}}
 		}
+		slices.SortFunc(p.Names, bySeniority)
+		p.Names[0].PeakPixels = max(p.Names[0].PeakPixels, p.Pixels)
 	}
 	return nil
 }
