@@ -61,9 +61,12 @@ func rootCommand() *cobra.Command {
 		return fault.Invalidf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(
+		demoCommand(),
 		exportCommand(),
 		mapCommand(),
+		sampleCommand(),
 		trainCommand(),
+		validateCommand(),
 	// one verb a line
 	)
 	return root

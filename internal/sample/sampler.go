@@ -39,6 +39,20 @@ type Result struct {
 	New int `json:"new_tiles"`
 }
 
+// Sum adds up the tiles of some splits.
+func (r Result) Sum(splits ...Split) (tiles int, sum Tally) {
+	sum.AtFires = map[label.Verdict]int{}
+	for _, t := range r.Tiles {
+		if slices.Contains(splits, t.Split) {
+			tiles, sum.Unburned, sum.SkippedScenes = tiles+1, sum.Unburned+t.Unburned, sum.SkippedScenes+t.SkippedScenes
+			for verdict, count := range t.AtFires {
+				sum.AtFires[verdict] += count
+			}
+		}
+	}
+	return tiles, sum
+}
+
 // errNoScenes passes over a tile, as for the open sea.
 var errNoScenes = errors.New("no usable scenes")
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/raster"
 )
 
 // Truth is what really burned. Each layer covers the window row by row, and is 0 where nothing did.
@@ -30,6 +31,19 @@ func (t *Truth) Hectares(period calendar.Period) float64 {
 		}
 	}
 	return float64(pixels) * grid.PixelHectares
+}
+
+// Reference returns a GeoTIFF for validation, with 1 where the land burned and 0 elsewhere.
+func (t *Truth) Reference(tile grid.Tile) ([]byte, error) {
+	burned := make([]uint8, len(t.Burned))
+	for i, day := range t.Burned {
+		if day != 0 {
+			burned[i] = 1
+		}
+	}
+	return raster.EncodeSceneBand(raster.Image[uint8]{
+		Pixels: burned, Width: t.Window.Dx(), Height: t.Window.Dy(), EPSG: tile.EPSG(), GeoTransform: tile.GeoTransform(t.Window), NoData: 255,
+	}, 512)
 }
 
 func (w *world) newTruth() Truth {
