@@ -1,0 +1,48 @@
+// Package cloud connects the pipeline to a deployed stack: its bucket, queues and topic, and the Lambda runtime.
+package cloud
+
+import (
+	"cmp"
+	"log/slog"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"github.com/burnscar/burnscar/internal/pipeline"
+	"github.com/burnscar/burnscar/internal/remote"
+	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/stack"
+	"github.com/burnscar/burnscar/internal/store"
+)
+
+// Deployment is a stack, with clients for its parts.
+type Deployment struct {
+	Wiring   stack.Wiring
+	AWS      aws.Config
+	SQS      *sqs.Client
+	Pipeline *pipeline.Pipeline
+	// Files reads only from the hosts that the stack's settings name, and Earth Search's buckets.
+	Files  *remote.Reader
+	Scenes scene.Source
+}
+
+// Connect makes no call. It leaves the pipeline's Area and Metrics to the caller.
+func Connect(settings aws.Config, wiring stack.Wiring) *Deployment {
+	client, files := sqs.NewFromConfig(settings), remote.NewReader(wiring.Sources.AssetHosts...)
+	return &Deployment{
+		Wiring: wiring, AWS: settings, SQS: client, Files: files,
+		Scenes: scene.EarthSearch(cmp.Or(wiring.Sources.ScenesAPI, scene.EarthSearchURL), files),
+		Pipeline: &pipeline.Pipeline{
+			Stack:   wiring.Stack,
+			State:   store.InBucket(settings, wiring.Bucket, stack.StatePrefix),
+			Catalog: store.InBucket(settings, wiring.Bucket, stack.CatalogPrefix),
+			Queues:  queues{client, wiring.Queues},
+			Log:     slog.Default(),
+		},
+	}
+}
+
+// CatalogRoot returns the address of the catalog's folder, the public one if there is one.
+func (d *Deployment) CatalogRoot() string {
+	return cmp.Or(d.Wiring.PublicURL, "s3://"+d.Wiring.Bucket) + "/" + stack.CatalogPrefix
+}
