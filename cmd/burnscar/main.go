@@ -68,6 +68,11 @@ func rootCommand() *cobra.Command {
 		trainCommand(),
 		validateCommand(),
 	// one verb a line
+		// one verb a line
+		estimateCommand(),
+		statusCommand(),
+		backfillCommand(),
+		redriveCommand(),
 	)
 	return root
 }

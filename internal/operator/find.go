@@ -1,0 +1,42 @@
+// Package operator looks after a deployed stack from outside it.
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/smithy-go"
+
+	"github.com/burnscar/burnscar/internal/cloud"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/stack"
+	"github.com/burnscar/burnscar/internal/store"
+)
+
+// Find connects to a stack through its outputs, with the user's own credentials.
+func Find(ctx context.Context, name, region string) (*cloud.Deployment, error) {
+	settings, err := store.AWSSettings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings.Region = region
+	found, err := cloudformation.NewFromConfig(settings).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &name})
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && strings.Contains(refusal.ErrorMessage(), "does not exist") {
+		return nil, fault.Invalidf("there is no stack %s in %s: give --stack and --region as in its settings, or run `make deploy`", name, region)
+	} else if err != nil {
+		return nil, fmt.Errorf("find the stack %s: %w", name, err)
+	}
+	for _, description := range found.Stacks {
+		for _, output := range description.Outputs {
+			if aws.ToString(output.OutputKey) == stack.WiringOutput {
+				wiring, err := stack.ParseWiring(aws.ToString(output.OutputValue))
+				return cloud.Connect(settings, wiring), err
+			}
+		}
+	}
+	return nil, fault.Invalidf("the stack %s is not burnscar's, or is still being deployed: check --stack", name)
+}
