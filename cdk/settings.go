@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/burnscar/burnscar/infra"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/stack"
+)
+
+// settings describe one deployment; example.yaml explains each.
+type settings struct {
+	Name        string `yaml:"name"`
+	Region      string `yaml:"region"`
+	infra.Props `yaml:",inline"`
+}
+
+var (
+	stackName  = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,39}$`)
+	regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
+)
+
+func readSettings(path string) (settings, error) {
+	s := settings{Name: stack.DefaultName, Region: stack.DefaultRegion}
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, fault.Invalidf("there is no such file: copy cdk/example.yaml to it, and name your area there")
+	} else if err != nil {
+		return s, err
+	}
+	defer file.Close()
+	decoder := yaml.NewDecoder(file)
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&s); err != nil && !errors.Is(err, io.EOF) {
+		return s, fault.Invalidf("%w\ncdk/example.yaml shows every setting", err)
+	}
+	if !stackName.MatchString(s.Name) {
+		return s, fault.Invalidf("name %q cannot name a stack: use up to 40 letters, digits and hyphens", s.Name)
+	}
+	if !regionName.MatchString(s.Region) {
+		return s, fault.Invalidf("region %q is not an AWS region, such as %s", s.Region, stack.DefaultRegion)
+	}
+	if s.Area.File != "" && !filepath.IsAbs(s.Area.File) {
+		s.Area.File = filepath.Join(filepath.Dir(path), s.Area.File)
+	}
+	return s, nil
+}

@@ -1,0 +1,62 @@
+package infra
+
+import (
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/raster"
+)
+
+// maxAreaBytes is some 250,000 points: what fits beside the mapper, and in the smallest function's memory.
+const maxAreaBytes = 10 << 20
+
+var errAreaTooDetailed = fault.Invalidf("the area's outline takes more than %d MB: simplify it, or give its tiles", maxAreaBytes>>20)
+
+// Area is what to map. Tiles, BBox and File add up; World stands alone.
+type Area struct {
+	// Tiles are Sentinel-2 tile ids, such as 11SLU.
+	Tiles []string `yaml:"tiles"`
+	// BBox is west, south, east and north, in degrees.
+	BBox []float64 `yaml:"bbox"`
+	// File holds polygons: GeoJSON, GeoPackage, KML or a zipped shapefile.
+	File  string `yaml:"file"`
+	World bool   `yaml:"world"`
+}
+
+func (a Area) resolve() (*grid.Area, error) {
+	switch named := len(a.Tiles) > 0 || a.BBox != nil || a.File != ""; {
+	case a.World && named:
+		return nil, fault.Invalidf("the area is both the world and a part of it: keep one")
+	case a.World:
+		return grid.World(), nil
+	case !named:
+		return nil, fault.Invalidf("the area is missing: under area, give tiles, a bbox, a file, or world: true")
+	}
+	tiles := make([]grid.Tile, len(a.Tiles))
+	for i, id := range a.Tiles {
+		if err := tiles[i].UnmarshalText([]byte(id)); err != nil {
+			return nil, err
+		}
+	}
+	area := grid.TilesArea(tiles...)
+	if a.BBox != nil {
+		if len(a.BBox) != 4 {
+			return nil, fault.Invalidf("bbox has %d numbers: give [west, south, east, north]", len(a.BBox))
+		}
+		box, err := grid.BoxArea(a.BBox[0], a.BBox[1], a.BBox[2], a.BBox[3])
+		if err != nil {
+			return nil, err
+		}
+		area = area.Union(box)
+	}
+	if a.File != "" {
+		polygons, err := raster.ReadArea(a.File)
+		if err != nil {
+			return nil, err
+		}
+		area = area.Union(polygons)
+	}
+	if len(area.Tiles()) == 0 {
+		return nil, fault.Invalidf("no Sentinel-2 tile holds the area: check its coordinates")
+	}
+	return area, nil
+}

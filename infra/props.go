@@ -1,0 +1,103 @@
+package infra
+
+import (
+	"cmp"
+	"net/mail"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/stack"
+)
+
+const earthSearchTopic = "arn:aws:sns:us-west-2:608149789419:cirrus-es-prod-publish"
+
+// Sources says where scenes, fires and land cover come from.
+type Sources = stack.Sources
+
+// Props configure the pipeline. Area and Bundles are required.
+type Props struct {
+	Area Area `yaml:"area"`
+	// Bundles is the folder that `make bundle` fills, build/lambda.
+	Bundles string `yaml:"-"`
+	// Email is subscribed to the alarms.
+	Email string `yaml:"email"`
+	// BudgetDollars is the monthly spending that raises an alarm. The default is 50.
+	BudgetDollars float64 `yaml:"budget_dollars"`
+	// AlertHectares is the size at which a fire is announced. The default is 10.
+	AlertHectares float64 `yaml:"alert_hectares"`
+	// LiveWorkers and BackfillWorkers cap the mapper's lanes. With the default of 2 each,
+	// the whole stack stays within a new account's 10 concurrent runs.
+	LiveWorkers     int `yaml:"live_workers"`
+	BackfillWorkers int `yaml:"backfill_workers"`
+	// Public serves the catalog, a STAC API and STAC Browser to anyone, through CloudFront.
+	Public  bool    `yaml:"public"`
+	Sources Sources `yaml:"sources"`
+}
+
+// SQS event sources take a cap from this range.
+const minWorkers, maxWorkers = 2, 1000
+
+var (
+	topicARN   = regexp.MustCompile(`^arn:[a-z-]+:sns:([a-z0-9-]+):\d{12}:[\w-]+$`)
+	secretName = regexp.MustCompile(`^[\w/+=.@-]+$`)
+	firmsKey   = regexp.MustCompile(`^[0-9a-fA-F]{32}$`)
+)
+
+// Check returns the error that New would, without starting the CDK.
+func (p Props) Check() error {
+	_, _, err := p.complete()
+	return err
+}
+
+// complete fills in the defaults, checks the rest, and reads the area.
+func (p Props) complete() (Props, *grid.Area, error) {
+	p.BudgetDollars = cmp.Or(p.BudgetDollars, 50)
+	p.AlertHectares = cmp.Or(p.AlertHectares, 10)
+	p.LiveWorkers = cmp.Or(p.LiveWorkers, minWorkers)
+	p.BackfillWorkers = cmp.Or(p.BackfillWorkers, minWorkers)
+	p.Sources.ScenesTopic = cmp.Or(p.Sources.ScenesTopic, earthSearchTopic)
+	area, err := p.Area.resolve()
+	return p, area, cmp.Or(err, p.checkValues(), checkSources(p.Sources))
+}
+
+func (p Props) checkValues() error {
+	if !(p.BudgetDollars > 0 && p.AlertHectares > 0) {
+		return fault.Invalidf("budget_dollars and alert_hectares must be above zero")
+	}
+	if min(p.LiveWorkers, p.BackfillWorkers) < minWorkers || max(p.LiveWorkers, p.BackfillWorkers) > maxWorkers {
+		return fault.Invalidf("live_workers and backfill_workers must be from %d to %d, as Lambda demands", minWorkers, maxWorkers)
+	}
+	if address, err := mail.ParseAddress(p.Email); p.Email != "" && (err != nil || address.Address != p.Email) {
+		return fault.Invalidf("email %q is not an address: write it as name@example.org", p.Email)
+	}
+	if _, err := os.Stat(filepath.Join(p.Bundles, "mapper", "bootstrap")); err != nil {
+		return fault.Invalidf("the functions are not in %q: run `make bundle`", p.Bundles)
+	}
+	return nil
+}
+
+func checkSources(s Sources) error {
+	if !topicARN.MatchString(s.ScenesTopic) {
+		return fault.Invalidf("scenes_topic %q is not the ARN of an SNS topic, such as %s", s.ScenesTopic, earthSearchTopic)
+	}
+	// The value is not repeated, since it may be the key.
+	if s.FirmsSecret != "" && (firmsKey.MatchString(s.FirmsSecret) || !secretName.MatchString(s.FirmsSecret)) {
+		return fault.Invalidf("firms_secret must be the name of a secret, not its ARN or the key itself: " +
+			"store the key with `aws secretsmanager create-secret --name burnscar/firms`, and give that name")
+	}
+	addresses := append([]string{s.ScenesAPI, s.FirmsURL}, s.AssetHosts...)
+	if s.Landcover != "none" {
+		addresses = append(addresses, s.Landcover)
+	}
+	for _, address := range addresses {
+		parsed, err := url.Parse(address)
+		if address != "" && (err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http") {
+			return fault.Invalidf("the source %q cannot be reached from Lambda: give an https:// address", address)
+		}
+	}
+	return nil
+}

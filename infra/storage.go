@@ -1,0 +1,67 @@
+package infra
+
+import (
+	"time"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/burnscar/burnscar/internal/stack"
+)
+
+const (
+	day = 24 * time.Hour
+	// keepMessages is the most that SQS allows.
+	keepMessages = 14 * day
+)
+
+// A queue hides a message for six of its consumer's time limits, as Lambda advises.
+var consumerTimeouts = map[stack.Queue]time.Duration{
+	stack.Scenes:   stack.IngestSize.Timeout,
+	stack.Live:     stack.MapperSize.Timeout,
+	stack.Backfill: stack.MapperSize.Timeout,
+	stack.Catalog:  stack.CatalogSize.Timeout,
+}
+
+func (b *Burnscar) addBucket() {
+	b.Bucket = awss3.NewBucket(b.scope, jsii.String("Bucket"), &awss3.BucketProps{
+		BlockPublicAccess: awss3.BlockPublicAccess_BLOCK_ALL(),
+		Encryption:        awss3.BucketEncryption_S3_MANAGED,
+		EnforceSSL:        jsii.Bool(true),
+		Versioned:         jsii.Bool(true),
+		RemovalPolicy:     awscdk.RemovalPolicy_RETAIN,
+		LifecycleRules: &[]*awss3.LifecycleRule{
+			{
+				NoncurrentVersionExpiration:         duration(7 * day),
+				ExpiredObjectDeleteMarker:           jsii.Bool(true),
+				AbortIncompleteMultipartUploadAfter: duration(day),
+			},
+			{Prefix: jsii.String(stack.StatePrefix), NoncurrentVersionExpiration: duration(day)},
+			{Prefix: jsii.String(stack.StatePrefix + stack.FailuresFolder), Expiration: duration(keepMessages)},
+		},
+	})
+	accept(b.Bucket, "AwsSolutions-S1", "Access logs would be mostly the pipeline's own requests, and cost more than the maps.")
+}
+
+func (b *Burnscar) addQueues() {
+	for _, name := range stack.Queues {
+		props := awssqs.QueueProps{
+			Encryption:      awssqs.QueueEncryption_SQS_MANAGED,
+			EnforceSSL:      jsii.Bool(true),
+			RetentionPeriod: duration(keepMessages),
+		}
+		if name.FIFO() {
+			props.Fifo = jsii.Bool(true) // CloudFormation refuses an explicit false
+		}
+		b.DeadLetters[name] = awssqs.NewQueue(b.scope, jsii.Sprintf("%s-dead-letters", name), &props)
+		props.VisibilityTimeout = duration(6*consumerTimeouts[name] + batchWindow)
+		props.DeadLetterQueue = &awssqs.DeadLetterQueue{Queue: b.DeadLetters[name], MaxReceiveCount: jsii.Number(stack.MaxReceives)}
+		b.Queues[name] = awssqs.NewQueue(b.scope, jsii.Sprintf("%s-queue", name), &props)
+	}
+}
+
+func duration(d time.Duration) awscdk.Duration {
+	return awscdk.Duration_Seconds(jsii.Number(d.Seconds()))
+}
