@@ -9,11 +9,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/paulmach/orb"
 
@@ -34,6 +37,7 @@ var ErrNotCovered = errors.New("there is no fire data")
 type Files struct {
 	table    *table
 	coverage Coverage
+	checked  sync.Map // set of boxes
 }
 
 // ReadFiles reads FIRMS downloads in any layout: CSV, JSON or shapefile, bare, gzipped, zipped or in a folder.
@@ -51,9 +55,14 @@ func ReadFiles(ctx context.Context, paths ...string) (*Files, error) {
 }
 
 // Fires implements Source.
-func (f *Files) Fires(_ context.Context, box orb.Bound, period calendar.Period) (Set, error) {
+func (f *Files) Fires(ctx context.Context, box orb.Bound, period calendar.Period) (Set, error) {
 	coverage := f.coverage.During(period)
 	if len(coverage) > 0 {
+		// Nor can a file say which land it covers. This is either a quiet place or the wrong file.
+		if _, checked := f.checked.LoadOrStore(box, true); !checked && !f.table.hasRowsNear(box) {
+			slog.WarnContext(ctx, "the fire files have no row near this place on any day, so it counts as free of fire; check that they cover it",
+				"longitude", math.Round(box.Center().Lon()), "latitude", math.Round(box.Center().Lat()))
+		}
 		return Set{Detections: Distinct(f.table.find(box, period)), Coverage: coverage}, nil
 	}
 	found := "no rows, so the days that they cover are unknown"

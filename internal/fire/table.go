@@ -2,6 +2,7 @@ package fire
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -77,16 +78,36 @@ func (t *table) takeSpans(coverage Coverage) {
 	clear(t.spans)
 }
 
+// near yields the rows of each square that the box touches.
+func (t *table) near(box orb.Bound) iter.Seq[row] {
+	return func(yield func(row) bool) {
+		for lat := math.Floor(box.Bottom()); lat <= box.Top(); lat++ {
+			for lon := math.Floor(box.Left()); lon <= box.Right(); lon++ {
+				for _, r := range t.squares[squareAt(int32(lon*microdegrees), int32(lat*microdegrees))] {
+					if !yield(r) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (t *table) hasRowsNear(box orb.Bound) bool {
+	for _, part := range grid.SplitBound(box) {
+		for range t.near(part) {
+			return true
+		}
+	}
+	return false
+}
+
 func (t *table) find(box orb.Bound, period calendar.Period) []Detection {
 	var found []Detection
 	for _, part := range grid.SplitBound(box) {
-		for lat := math.Floor(part.Bottom()); lat <= part.Top(); lat++ {
-			for lon := math.Floor(part.Left()); lon <= part.Right(); lon++ {
-				for _, r := range t.squares[squareAt(int32(lon*microdegrees), int32(lat*microdegrees))] {
-					if period.Contains(r.day()) && part.Contains(r.point()) {
-						found = append(found, r.detection())
-					}
-				}
+		for r := range t.near(part) {
+			if period.Contains(r.day()) && part.Contains(r.point()) {
+				found = append(found, r.detection())
 			}
 		}
 	}
