@@ -14,6 +14,7 @@ import (
 	"github.com/burnscar/burnscar/internal/fault"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/landcover"
+	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/remote"
 	"github.com/burnscar/burnscar/internal/scene"
 )
@@ -71,7 +72,11 @@ func (f *sourceFlags) openFires(ctx context.Context, mapped calendar.Period, fil
 	case slices.Contains(f.fires, none):
 		return nil, fault.Invalidf("--fires has both files and none: give one or the other")
 	case len(f.fires) > 0:
-		fires, err = fire.ReadFiles(ctx, f.fires...)
+		downloads, readErr := fire.ReadFiles(ctx, f.fires...)
+		if readErr != nil {
+			return nil, readErr
+		}
+		fires, err = downloads, downloads.CheckReach(mapped.Widen(product.ContextDays))
 	default:
 		firms := fire.NewFIRMS(os.Getenv("BURNSCAR_FIRMS_URL"), os.Getenv("FIRMS_MAP_KEY"), files, time.Now())
 		fires, err = firms, firms.CheckReach(mapped)

@@ -36,41 +36,47 @@ var ErrNotCovered = errors.New("there is no fire data")
 // the days from its first row to its last.
 type Files struct {
 	table    *table
-	coverage Coverage
 	checked  sync.Map // set of boxes
 }
 
 // ReadFiles reads FIRMS downloads in any layout: CSV, JSON or shapefile, bare, gzipped, zipped or in a folder.
 func ReadFiles(ctx context.Context, paths ...string) (*Files, error) {
-	files := &Files{table: newTable(), coverage: Coverage{}}
+	files := &Files{table: newTable()}
 	for _, file := range paths {
 		if err := files.read(ctx, file); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
 			return nil, fault.Invalidf("cannot read fires from %s: %w", file, err)
 		}
-		files.table.takeSpans(files.coverage)
+		files.table.endDownload()
 	}
 	return files, nil
 }
 
-// Fires implements Source.
-func (f *Files) Fires(ctx context.Context, box orb.Bound, period calendar.Period) (Set, error) {
-	coverage := f.coverage.During(period)
-	if len(coverage) > 0 {
-		// Nor can a file say which land it covers. This is either a quiet place or the wrong file.
-		if _, checked := f.checked.LoadOrStore(box, true); !checked && !f.table.hasRowsNear(box) {
-			slog.WarnContext(ctx, "the fire files have no row near this place on any day, so it counts as free of fire; check that they cover it",
-				"longitude", math.Round(box.Center().Lon()), "latitude", math.Round(box.Center().Lat()))
+// CheckReach refuses files whose rows all lie outside a period, which must be the wrong ones.
+func (f *Files) CheckReach(period calendar.Period) error {
+	var spans []string
+	for _, run := range f.table.coverage(plausibleDays).Runs() {
+		if run.Intersect(period).Len() > 0 {
+			return nil
 		}
-		return Set{Detections: Distinct(f.table.find(box, period)), Coverage: coverage}, nil
+		spans = append(spans, run.String())
 	}
-	found := "no rows, so the days that they cover are unknown"
-	if runs := f.coverage.Runs(); len(runs) > 0 {
-		found = "rows from " + strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", runs), `[]"`), `" "`, ", ")
+	if spans == nil {
+		return nil // FIRMS's way of saying that there were no fires
 	}
-	return Set{}, fault.Invalidf("%w for %s: the fire files have %s; download those days from %s, or map from imagery alone with --fires none",
-		ErrNotCovered, period, found, downloadPage)
+	return fault.Invalidf("%w for %s: the fire files have rows from %s; download those days from %s, or map from imagery alone with --fires none",
+		ErrNotCovered, period, strings.Join(spans, ", "), downloadPage)
+}
+
+// Fires implements Source. Days without rows may be quiet or unknown, so they are no error; the coverage leaves them out.
+func (f *Files) Fires(ctx context.Context, box orb.Bound, period calendar.Period) (Set, error) {
+	// Nor can a file say which land it covers. This is either a quiet place or the wrong file.
+	if _, checked := f.checked.LoadOrStore(box, true); !checked && !f.table.hasRowsNear(box) {
+		slog.WarnContext(ctx, "the fire files have no row near this place on any day, so it counts as free of fire; check that they cover it",
+			"longitude", math.Round(box.Center().Lon()), "latitude", math.Round(box.Center().Lat()))
+	}
+	return Set{Detections: Distinct(f.table.find(box, period)), Coverage: f.table.coverage(period)}, nil
 }
 
 func (f *Files) read(ctx context.Context, file string) error {
@@ -144,7 +150,7 @@ func (f *Files) readAll(ctx context.Context, folder fs.FS, onDisk bool) error {
 			return fmt.Errorf("%s: %w", member, err)
 		}
 		if onDisk { // the members of a zip are one download, with no gap between them
-			f.table.takeSpans(f.coverage)
+			f.table.endDownload()
 		}
 	}
 	return nil

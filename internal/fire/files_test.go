@@ -92,7 +92,7 @@ func TestEverySampleIsReadOrRefusedWithItsReason(t *testing.T) {
 		"keyless_shp_2019_VNP14IMGTDL_NRT_USA_7d.zip":   "200 from 2019-01-06 06:36 SNPP",
 		"lance_daily_noaa20_2023313.txt":                "199 from 2023-11-09 00:00 NOAA20",
 		"lance_daily_snpp_2023313.txt":                  "199 from 2023-11-09 00:34 SNPP",
-		"area_header_only.csv":                          "have no rows",
+		"area_header_only.csv":                          "no rows",
 		"download_archive_modis.json":                   "MODIS",
 		"data_availability_2025-05-30.csv":              "no column latitude",
 		"data_availability_2026-11-15.csv":              "no column latitude",
@@ -107,7 +107,9 @@ func TestEverySampleIsReadOrRefusedWithItsReason(t *testing.T) {
 			set, err = files.Fires(t.Context(), globe, allTime)
 		}
 		got := fmt.Sprint(err)
-		if err == nil {
+		if err == nil && len(set.Detections) == 0 {
+			got = "no rows"
+		} else if err == nil {
 			first := set.Detections[0]
 			got = fmt.Sprint(len(set.Detections), " from ", first.Time.Format("2006-01-02 15:04 "), first.Satellite)
 		}
@@ -229,10 +231,11 @@ func TestFilesCoverTheDaysFromTheirFirstRowToTheirLast(t *testing.T) {
 	set, err := files.Fires(t.Context(), elsewhere, calendar.Period{From: calendar.Date(2025, 1, 1), To: calendar.Date(2025, 3, 9)})
 	require.NoError(t, err)
 	assert.Empty(t, set.Detections)
-	assert.Equal(t, "[2025-01-08 to 2025-01-13 2025-03-08 to 2025-03-09]", fmt.Sprint(set.Coverage.Runs()))
-	assert.Equal(t, []fire.Satellite{fire.SuomiNPP}, set.Coverage[calendar.Date(2025, 3, 9)])
+	assert.Equal(t, "[2025-01-08 to 2025-01-13 2025-03-08]", fmt.Sprint(set.Coverage.Runs()), "a row after the period counts for nothing")
+	assert.Equal(t, []fire.Satellite{fire.SuomiNPP}, set.Coverage[calendar.Date(2025, 3, 8)])
 
-	_, err = files.Fires(t.Context(), elsewhere, calendar.Date(2025, 2, 1).Month())
+	require.NoError(t, files.CheckReach(calendar.Date(2025, 3, 1).Month()))
+	err = files.CheckReach(calendar.Date(2025, 2, 1).Month())
 	assert.ErrorIs(t, err, fire.ErrNotCovered)
 	assert.ErrorContains(t, err, "rows from 2025-01-08 to 2025-01-13, 2025-03-08 to 2025-03-13;")
 }

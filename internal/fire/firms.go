@@ -68,7 +68,7 @@ type FIRMS struct {
 	available map[string]calendar.Period // by FIRMS's name for a source
 	fetched   map[query][]Detection
 	rows      int // in fetched
-	keyless   map[string]*Files // by address
+	keyless   map[string]*table // by address
 	lost      map[Satellite]error
 }
 
@@ -85,7 +85,7 @@ func NewFIRMS(root, key string, files *remote.Reader, now time.Time) *FIRMS {
 	files.Allow(root)
 	return &FIRMS{
 		root: root, key: strings.TrimSpace(key), files: files, today: calendar.DayOf(now),
-		fetched: map[query][]Detection{}, keyless: map[string]*Files{}, lost: map[Satellite]error{},
+		fetched: map[query][]Detection{}, keyless: map[string]*table{}, lost: map[Satellite]error{},
 	}
 }
 
@@ -224,14 +224,14 @@ func (f *FIRMS) fetchKeyless(ctx context.Context, satellite Satellite, box orb.B
 	address := "/data/active_fire/" + keylessFiles[satellite] + "_Global_" + span + ".csv"
 	file := f.keyless[address]
 	if file == nil {
-		file = &Files{table: newTable(), coverage: Coverage{}}
-		if err := f.download(ctx, address, file.table); err != nil {
+		file = newTable()
+		if err := f.download(ctx, address, file); err != nil {
 			return Set{}, fmt.Errorf("fetching %s fires: %w", satellite, err)
 		}
-		file.table.takeSpans(file.coverage) // the world has fires every day, so a stale file shows
+		file.endDownload() // the world has fires every day, so a stale file shows
 		f.keyless[address] = file
 	}
-	return Set{Detections: file.table.find(box, period), Coverage: file.coverage.During(period)}, nil
+	return Set{Detections: file.find(box, period), Coverage: file.coverage(period)}, nil
 }
 
 func (f *FIRMS) loadAvailability(ctx context.Context) error {

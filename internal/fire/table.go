@@ -48,12 +48,24 @@ func (r row) detection() Detection {
 type table struct {
 	squares map[int32][]row
 	rows    int
-	// spans has, by satellite, the days from the first row to the last since takeSpans.
-	spans map[uint8]calendar.Period
+	// downloads has, for each download and satellite, the days with rows.
+	downloads []download
+	// current is that for the rows since endDownload.
+	current map[satelliteDay]struct{}
+}
+
+type download struct {
+	satellite Satellite
+	days      []calendar.Day // in order
+}
+
+type satelliteDay struct {
+	satellite int32
+	day       calendar.Day
 }
 
 func newTable() *table {
-	return &table{squares: map[int32][]row{}, spans: map[uint8]calendar.Period{}}
+	return &table{squares: map[int32][]row{}, current: map[satelliteDay]struct{}{}}
 }
 
 func squareAt(lon, lat int32) int32 { return (lat+90e6)/1e6*361 + (lon+180e6)/1e6 }
@@ -62,20 +74,31 @@ func (t *table) add(r row) {
 	square := squareAt(r.lon, r.lat)
 	t.squares[square] = append(t.squares[square], r)
 	t.rows++
-	day := r.day()
-	if span, ok := t.spans[r.satellite]; !ok {
-		t.spans[r.satellite] = calendar.Period{From: day, To: day}
-	} else if !span.Contains(day) {
-		t.spans[r.satellite] = calendar.Period{From: min(span.From, day), To: max(span.To, day)}
-	}
+	t.current[satelliteDay{int32(r.satellite), r.day()}] = struct{}{}
 }
 
-// takeSpans marks as covered the days that the rows added since the last call run through.
-func (t *table) takeSpans(coverage Coverage) {
-	for satellite, span := range t.spans {
-		coverage.Add(Satellites[satellite], span)
+// endDownload keeps the days between one download and the next from counting as covered.
+func (t *table) endDownload() {
+	days := map[Satellite][]calendar.Day{}
+	for seen := range t.current {
+		days[Satellites[seen.satellite]] = append(days[Satellites[seen.satellite]], seen.day)
 	}
-	clear(t.spans)
+	for satellite, days := range days {
+		t.downloads = append(t.downloads, download{satellite, slices.Sorted(slices.Values(days))})
+	}
+	clear(t.current)
+}
+
+// coverage runs, for each download and satellite, from its first row to its last. Rows after the period
+// do not count, since nothing sensed later may change a map.
+func (t *table) coverage(period calendar.Period) Coverage {
+	covered := Coverage{}
+	for _, d := range t.downloads {
+		if known, _ := slices.BinarySearch(d.days, period.To+1); known > 0 {
+			covered.Add(d.satellite, period.Intersect(calendar.Period{From: d.days[0], To: d.days[known-1]}))
+		}
+	}
+	return covered
 }
 
 // near yields the rows of each square that the box touches.
