@@ -68,6 +68,20 @@ func TestFireUnderSeveralTilesIsOneFireInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestSmallFireMappedFromTwoZonesIsNoLarger(t *testing.T) {
+	burn := scars.Disc{Centre: orb.Point{-120.02, 38.3}, Metres: 150}
+	alone, both := newWorld(t), newWorld(t)
+	for _, tile := range tilesAt(t, burn.Centre) {
+		m := blank(product.R0, tile, july10, burn.Centre)
+		burn.Burn(m, july10)
+		if both.add(m); tile.Zone == 10 {
+			alone.add(m)
+		}
+	}
+	assert.Len(t, tilesAt(t, burn.Centre), 2)
+	assert.Equal(t, alone.facts(), both.facts())
+}
+
 func TestRevisions(t *testing.T) {
 	core, wing := disc(inland, 0, 1000), disc(inland, 1600, 500)
 	w := newWorld(t)

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/geo"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -23,19 +25,19 @@ import (
 	"github.com/burnscar/burnscar/internal/testkit/scars"
 )
 
-// muddle returns maps of one place that disagree at random: four tiles, two months, every product.
-func muddle(t *testing.T, seed uint64) []*product.Map {
+// muddle returns maps of one place that disagree at random: several tiles, two months, every product.
+func muddle(t *testing.T, centre orb.Point, seed uint64) []*product.Map {
 	random := rand.New(rand.NewPCG(seed, 0))
 	somewhere := func(radius float64) scars.Disc {
-		at := tile.ToLonLat(4900+220*random.Float64(), 4900+220*random.Float64())
+		at := geo.PointAtBearingAndDistance(centre, 360*random.Float64(), 2500*random.Float64())
 		return scars.Disc{Centre: at, Metres: radius * random.Float64()}
 	}
 	burns := []scars.Disc{somewhere(900), somewhere(900), somewhere(600), somewhere(600), somewhere(300), somewhere(300)}
 	byID := map[string]bool{}
 	var maps []*product.Map
-	for tiles := tilesAt(t, corner); len(maps) < 12; {
+	for tiles := tilesAt(t, centre); len(maps) < 12; {
 		day := calendar.Date(2025, 7, 28+5*random.IntN(2))
-		m := blank(product.Kinds[random.IntN(4)], tiles[random.IntN(len(tiles))], day, corner)
+		m := blank(product.Kinds[random.IntN(4)], tiles[random.IntN(len(tiles))], day, centre)
 		for _, burn := range burns {
 			if random.IntN(2) == 0 {
 				burn.Burn(m, day)
@@ -50,8 +52,8 @@ func muddle(t *testing.T, seed uint64) []*product.Map {
 }
 
 func TestOrderRivalsAndRebuildingDoNotMatter(t *testing.T) {
-	for seed := range uint64(4) {
-		maps := muddle(t, seed)
+	for seed := range uint64(6) {
+		maps := muddle(t, []orb.Point{corner, {-120, 38.3}}[seed%2], seed)
 		inOrder := newWorld(t)
 		inOrder.add(maps...)
 		want := inOrder.facts()

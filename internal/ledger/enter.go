@@ -83,7 +83,8 @@ func (s *source) enter(ctx context.Context, e *extract) ([]Block, error) {
 	mapped, burns := transfer.Set(e.Mapped), transfer.Burns(e.Burns)
 	observed := mapped.Subtract(transfer.Set(e.Unobserved))
 	whole := Sheet{
-		Spec: e.Spec, Version: e.version, Bounds: mapped.Bounds(), Burns: burns, LastLook: min(e.Spec.Period.To, e.LastImage),
+		Spec: e.Spec, Version: e.version, Resampled: e.zone() != s.cell.Zone,
+		Bounds: mapped.Bounds(), Burns: burns, LastLook: min(e.Spec.Period.To, e.LastImage),
 		Seen: observed.Sample(SquarePixels), Unseen: mapped.Subtract(observed).Sample(SquarePixels),
 	}
 	for _, d := range e.Detections {

@@ -176,13 +176,18 @@ func (c *court) gatherClaims() {
 		if s.burn == nil {
 			continue
 		}
-		var better uint64 // a bit for each level of hindsight, since tiles repeat a revision
+		hindsight := s.sheet.hindsight(s.burn.Day)
+		var better uint64 // a bit for each lead in hindsight, since tiles repeat a revision
 		for j := range c.active {
-			if other := &c.active[j]; other.burn == nil && other.sheet.revises(s.sheet, s.burn.Day) {
-				better |= 1 << max(other.sheet.hindsight(s.burn.Day), 0)
+			if other := &c.active[j]; other.burn == nil && other.sheet.overrules(s.sheet, s.burn.Day) {
+				better |= 1 << (other.sheet.hindsight(s.burn.Day) - hindsight)
 			}
 		}
-		c.claims = append(c.claims, claim{s, s.sheet.hindsight(s.burn.Day), bits.OnesCount64(better)})
+		revisions := bits.OnesCount64(better)
+		if better&1 != 0 {
+			revisions = math.MaxInt // overruled by its equal, it was never any revision's answer
+		}
+		c.claims = append(c.claims, claim{s, hindsight, revisions})
 	}
 	slices.SortFunc(c.claims, func(a, b claim) int {
 		return cmp.Or(cmp.Compare(b.hindsight, a.hindsight), cmp.Compare(a.burn.Day, b.burn.Day), cmp.Compare(a.order, b.order))

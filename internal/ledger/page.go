@@ -31,6 +31,8 @@ func (p *Page) advance() { p.Serial = max(p.Serial+1, time.Now().UnixNano()) }
 type Sheet struct {
 	Spec    product.Spec
 	Version store.Version
+	// Resampled marks an item of another zone.
+	Resampled bool
 	// Bounds holds the pixels that the item maps.
 	Bounds image.Rectangle
 	Burns  runs.Burns
@@ -45,22 +47,24 @@ type Sheet struct {
 
 // hindsight ranks revisions: the days after a day that an item could draw on.
 func (s *Sheet) hindsight(day calendar.Day) calendar.Day {
-	return min(s.Spec.AsOf-day, product.ContextDays)
+	return min(max(s.Spec.AsOf-day, 0), product.ContextDays)
 }
 
-// revises reports whether the sheet is the better of two for a day that the other speaks of.
-func (s *Sheet) revises(other *Sheet, day calendar.Day) bool {
-	return s.Spec.Period.Contains(day) && s.hindsight(day) > other.hindsight(day)
+// overrules reports whether the sheet is the better of two for a day that the other speaks of.
+// Between equals the cell's own zone wins, or else two lattices' edges would add up.
+func (s *Sheet) overrules(other *Sheet, day calendar.Day) bool {
+	lead := s.hindsight(day) - other.hindsight(day)
+	return s.Spec.Period.Contains(day) && (lead > 0 || lead == 0 && other.Resampled && !s.Resampled)
 }
 
 // revisable returns the pixels of the other sheet's burns that this one may overrule.
 func (s *Sheet) revisable(other *Sheet) runs.Set {
-	if s.Spec.AsOf <= other.Spec.AsOf || s.Spec.Period.Intersect(other.Spec.Period).Len() == 0 {
+	if s.Spec.Period.Intersect(other.Spec.Period).Len() == 0 {
 		return nil
 	}
 	var set runs.Set
 	for _, burn := range other.Burns {
-		if s.revises(other, burn.Day) {
+		if s.overrules(other, burn.Day) {
 			set = set.Append(burn.Run)
 		}
 	}
