@@ -2,6 +2,9 @@ module github.com/burnscar/burnscar
 
 go 1.26.0
 
+// The npm packages unpacked there hold Go files of their own.
+ignore ./build
+
 require (
 	github.com/airbusgeo/cogger v0.1.1
 	github.com/airbusgeo/godal v0.0.18
@@ -17,6 +20,7 @@ require (
 	github.com/aws/constructs-go/constructs/v10 v10.8.1
 	github.com/aws/jsii-runtime-go v1.142.0
 	github.com/aws/smithy-go v1.28.11
+	github.com/awslabs/aws-lambda-go-api-proxy v0.16.2
 	github.com/cdklabs/cdk-nag-go/cdknag/v2 v2.38.2
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/dustin/go-humanize v1.1.0
@@ -24,7 +28,9 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/paulmach/orb v0.15.0
+	github.com/peterstace/simplefeatures v0.50.0
 	github.com/planetlabs/go-stac v0.36.0
+	github.com/rs/cors v1.11.1
 	github.com/schollz/progressbar/v3 v3.19.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9

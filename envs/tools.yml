@@ -12,6 +12,7 @@ dependencies:
   - nodejs=22
   - pystac=1.14.3
   - pystac-client=0.9.0
+  - python-duckdb=1.5.1
   - rio-cogeo=7.0.0
   - ruff=0.16.9
   - scipy

@@ -50,6 +50,18 @@ func renders(period calendar.Period) Renders {
 		c := product.Colour(product.DayOfBurn, value)
 		colours[value] = [4]uint8{c.R, c.G, c.B, c.A}
 	}
-	name := string(product.DayOfBurn)
-	return Renders{ByName: map[string]Render{name: {Title: "Day of burn", Assets: []string{name}, Resampling: "nearest", Colormap: colours}}}
+	all := Renders{ByName: map[string]Render{}}
+	for _, asset := range product.Rasters {
+		render := Render{Assets: []string{string(asset)}, Resampling: "nearest"}
+		switch asset {
+		case product.DayOfBurn:
+			render.Colormap = colours
+		case product.Gap:
+			render.Rescale, render.ColormapName = [][2]int{{0, 30}}, "ylorrd"
+		default:
+			render.Rescale, render.ColormapName = [][2]int{{0, product.PerUnit}}, "ylorrd"
+		}
+		all.ByName[string(asset)] = render
+	}
+	return all
 }

@@ -40,7 +40,7 @@ var licence = &gostac.Link{
 // NewCollection returns a product's collection with the given links.
 func NewCollection(kind product.Kind, extent Extent, links []*gostac.Link) *gostac.Collection {
 	assets := map[string]*gostac.Asset{}
-	for _, asset := range append([]product.Asset{product.Perimeters, product.Thumbnail}, product.Rasters...) {
+	for _, asset := range product.Assets {
 		assets[string(asset)] = describeAsset(asset)
 	}
 	box := extent.Bound

@@ -67,11 +67,13 @@ type Renders struct {
 
 // Render is one way to draw an item.
 type Render struct {
-	Title      string   `json:"title"`
 	Assets     []string `json:"assets"`
 	Resampling string   `json:"resampling"`
 	// Colormap gives red, green, blue and alpha for each stored value.
-	Colormap map[int16][4]uint8 `json:"colormap"`
+	Colormap map[int16][4]uint8 `json:"colormap,omitempty"`
+	// Rescale and ColormapName stretch a range of stored values over a well-known ramp instead.
+	Rescale      [][2]int `json:"rescale,omitempty"`
+	ColormapName string   `json:"colormap_name,omitempty"`
 }
 
 // URI implements Fields.

@@ -3,9 +3,13 @@
 package index
 
 import (
+	"path"
 	"regexp"
 
+	"github.com/paulmach/orb"
+
 	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/product"
 )
 
@@ -26,3 +30,6 @@ func Key(spec product.Spec) string {
 
 // IsKey reports whether the key is that of an index file.
 func IsKey(key string) bool { return fileKey.MatchString(key) }
+
+// Bound returns a box around all that an index file can list. It may run past 180 degrees.
+func Bound(key string) orb.Bound { return grid.GridZoneBound(path.Base(key)[:3]) }

@@ -19,6 +19,9 @@ const (
 // Rasters lists the assets that are int16 COGs.
 var Rasters = []Asset{DayOfBurn, BurnedFraction, LargeFraction, Confidence, Gap, Severity}
 
+// Assets lists them all.
+var Assets = append([]Asset{Perimeters, Thumbnail, Runs}, Rasters...)
+
 // Values shared by every raster. A burned pixel holds its measurement.
 const (
 	Unobserved int16 = -1

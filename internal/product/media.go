@@ -6,7 +6,7 @@ import (
 )
 
 var mediaTypes = map[string]string{
-	".csv":     "text/csv",
+	".cbor":    "application/cbor",
 	".geojson": "application/geo+json",
 	".json":    "application/json",
 	".parquet": "application/vnd.apache.parquet",
