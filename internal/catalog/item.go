@@ -77,24 +77,8 @@ func Read(ctx context.Context, s store.Store, itemKey string) (product.Record, e
 
 // Intact reports whether the stored files are those that the record describes.
 func Intact(ctx context.Context, s store.Store, record product.Record) (bool, error) {
-	altered, err := alteredFiles(ctx, s, record)
+	altered, err := Checksums(ctx, s, record)
 	return err == nil && len(altered) == 0, err
-}
-
-// alteredFiles returns the keys of the record's files that are missing or fail their checksums.
-func alteredFiles(ctx context.Context, s store.Store, record product.Record) ([]string, error) {
-	var altered []string
-	for asset, file := range record.Files {
-		key := record.Spec.AssetKey(asset)
-		body, _, err := s.Get(ctx, key)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return nil, err
-		}
-		if err != nil || describe(body) != file {
-			altered = append(altered, key)
-		}
-	}
-	return altered, nil
 }
 
 // inParallel calls do for each of the inputs, a few at a time, and returns the first error.

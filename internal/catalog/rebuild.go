@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/burnscar/burnscar/internal/index"
+	"github.com/burnscar/burnscar/internal/store"
+	"github.com/burnscar/burnscar/stac"
+)
+
+// Rebuild makes the links and the index agree with the stored items, and reports those it cannot read.
+// It is safe beside Link: it writes conditionally, and drops only what it has just found to be gone.
+func Rebuild(ctx context.Context, s store.Store) (Report, error) {
+	v, err := newSurvey(ctx, s)
+	if err != nil {
+		return Report{}, err
+	}
+	return v.run(ctx, v.rebuildRows, v.rebuildLinks)
+}
+
+func (v *survey) rebuildRows(ctx context.Context, file string) error {
+	return v.rewrite(ctx, file, func(current []byte) ([]byte, error) {
+		stored, err := decodeRows(current)
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return nil, Explain(v.store, file, err)
+		}
+		records, err := v.readItems(ctx, file, stored)
+		if err != nil {
+			return nil, err
+		}
+		rows := rowsByID{}
+		for id, record := range records {
+			rows[id] = index.NewRow(record)
+			v.wanted.add(record.Spec.ItemKey(), rows[id].Extent())
+		}
+		return rows.encode()
+	})
+}
+
+func (v *survey) rebuildLinks(ctx context.Context, wanted stac.Node) error {
+	return v.rewrite(ctx, wanted.Key, func(current []byte) ([]byte, error) {
+		stored, err := decodeNode(wanted.Key, current)
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return nil, Explain(v.store, wanted.Key, err)
+		}
+		dangling, err := v.dangling(ctx, stored, wanted)
+		if err != nil {
+			return nil, err
+		}
+		stored.Children = slices.DeleteFunc(stored.Children, func(child string) bool { return slices.Contains(dangling, child) })
+		return stored.Merge(wanted).Marshal()
+	})
+}
+
+// rewrite is store.Update, counting the files that change.
+func (v *survey) rewrite(ctx context.Context, key string, change func([]byte) ([]byte, error)) error {
+	changed := false
+	err := store.Update(ctx, v.store, key, func(current []byte) ([]byte, error) {
+		next, err := change(current)
+		changed = !bytes.Equal(next, current)
+		return next, err
+	})
+	if err == nil && changed {
+		v.mutex.Lock()
+		defer v.mutex.Unlock()
+		v.report.Rewritten++
+	}
+	return err
+}

@@ -1,0 +1,157 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/index"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/store"
+	"github.com/burnscar/burnscar/stac"
+)
+
+// Report is the outcome of Verify or Rebuild.
+type Report struct {
+	Items     int       `json:"items"`
+	Rewritten int       `json:"rewritten"`
+	Problems  []Problem `json:"problems"`
+	// LastDay is the latest day that an item covers.
+	LastDay calendar.Day `json:"-"`
+}
+
+// Problem is something wrong with one stored file.
+type Problem struct {
+	Key   string `json:"key"`
+	Fault string `json:"fault"`
+	Cure  string `json:"cure"`
+}
+
+const (
+	mapAgain = "map it again"
+	rebuild  = "run `burnscar catalog rebuild`"
+)
+
+// survey is a pass over a whole catalog. It starts from a listing, and so trusts no link.
+type survey struct {
+	store store.Store
+	// itemsByFile holds the items' keys under that of their index file. It also names index files that have no items.
+	itemsByFile map[string][]string
+	// wanted starts with the stored nodes, and gains each readable item.
+	wanted tree
+	mutex  sync.Mutex
+	report Report
+}
+
+// NoCatalog is the error for a store that should hold a catalog and does not.
+func NoCatalog(s store.Store) error {
+	return fault.Invalidf("there is no catalog at %s: give the --out of `burnscar map`, or s3://BUCKET/catalog for a stack", s.Location(""))
+}
+
+func newSurvey(ctx context.Context, s store.Store) (*survey, error) {
+	if err := CheckOwner(ctx, s); err != nil {
+		return nil, err
+	}
+	v := &survey{store: s, itemsByFile: map[string][]string{}, report: Report{Problems: []Problem{}}}
+	prefixes := []string{index.Folder, stac.RootKey}
+	for _, kind := range product.Kinds {
+		prefixes = append(prefixes, kind.Collection()+"/")
+	}
+	for _, prefix := range prefixes {
+		for info, err := range s.List(ctx, prefix) {
+			if err != nil {
+				return nil, err
+			}
+			v.notice(info.Key)
+		}
+	}
+	if len(v.itemsByFile) == 0 && len(v.wanted.nodes) == 0 {
+		return nil, NoCatalog(s)
+	}
+	v.wanted.add(stac.RootKey, stac.Extent{})
+	return v, nil
+}
+
+func (v *survey) notice(key string) {
+	if index.IsKey(key) {
+		v.itemsByFile[key] = nil // the index is listed before the items
+	} else if stac.IsNode(key) {
+		v.wanted.add(key, stac.Extent{})
+	} else if spec, ok := product.ParseItemKey(key); ok {
+		v.itemsByFile[index.Key(spec)] = append(v.itemsByFile[index.Key(spec)], key)
+		v.report.Items++
+	}
+}
+
+// readItems returns the readable items among those listed for an index file and those that it names.
+func (v *survey) readItems(ctx context.Context, file string, rows rowsByID) (map[string]product.Record, error) {
+	keys := slices.Clone(v.itemsByFile[file])
+	for id := range rows {
+		if spec, ok := product.ParseID(id); ok && index.Key(spec) == file {
+			keys = append(keys, spec.ItemKey())
+		}
+	}
+	records := map[string]product.Record{}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
+		record, err := Read(ctx, v.store, key)
+		switch {
+		case err == nil:
+			records[record.Spec.ID()] = record
+		case errors.Is(err, ErrDamaged):
+			v.complain(key, mapAgain, "cannot be read")
+		case !errors.Is(err, store.ErrNotFound):
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+// dangling returns the children of a stored node that the survey did not expect and that are missing or damaged.
+// The others have been published since the listing.
+func (v *survey) dangling(ctx context.Context, stored, wanted stac.Node) ([]string, error) {
+	var dangling []string
+	for _, child := range stored.Children {
+		if _, expected := slices.BinarySearch(wanted.Children, child); expected {
+			continue
+		}
+		var err error
+		if stac.IsNode(child) {
+			_, err = ReadNode(ctx, v.store, child)
+		} else {
+			_, err = Read(ctx, v.store, child)
+		}
+		if unusable(err) {
+			dangling = append(dangling, child)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return dangling, nil
+}
+
+func (v *survey) complain(key, cure, format string, args ...any) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.report.Problems = append(v.report.Problems, Problem{Key: key, Fault: fmt.Sprintf(format, args...), Cure: cure})
+}
+
+// run visits every index file, and then every node from the leaves up.
+func (v *survey) run(ctx context.Context, visitFile func(context.Context, string) error, visitNode func(context.Context, stac.Node) error) (Report, error) {
+	err := inParallel(slices.Sorted(maps.Keys(v.itemsByFile)), func(file string) error { return visitFile(ctx, file) })
+	if err == nil {
+		err = v.wanted.bottomUp(func(node stac.Node) error { return visitNode(ctx, stac.Node{Key: node.Key}.Merge(node)) })
+	}
+	slices.SortFunc(v.report.Problems, func(a, b Problem) int {
+		return cmp.Or(strings.Compare(a.Key, b.Key), strings.Compare(a.Fault, b.Fault))
+	})
+	v.report.LastDay = v.wanted.nodes[stac.RootKey].Extent.Period.To
+	v.report.Problems = slices.Compact(v.report.Problems)
+	return v.report, err
+}
