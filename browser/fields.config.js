@@ -1,0 +1,16 @@
+// Labels for the fields that burnscar adds to its items.
+import { Registry } from "@radiantearth/stac-fields";
+
+Registry.addExtension("burnscar", "Burn map");
+for (const [field, description] of Object.entries({
+  burned_hectares: { label: "Burned", unit: "ha" },
+  unburned_hectares: { label: "Unburned", unit: "ha" },
+  unobserved_hectares: { label: "Not observed", unit: "ha" },
+  as_of: { label: "As of" },
+  imagery_only: { label: "From imagery alone" },
+  fires: { label: "Active fires" },
+  digest: { label: "Digest of the inputs" },
+  format: { label: "Format version" },
+})) {
+  Registry.addMetadataField(`burnscar:${field}`, description);
+}

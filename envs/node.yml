@@ -1,0 +1,4 @@
+# Builds STAC Browser.
+channels: [conda-forge]
+dependencies:
+  - nodejs=22
