@@ -64,6 +64,8 @@ func rootCommand() *cobra.Command {
 		demoCommand(),
 		exportCommand(),
 		mapCommand(),
+		serveCommand(),
+		catalogCommand(),
 		sampleCommand(),
 		trainCommand(),
 		validateCommand(),

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/catalog"
+	"github.com/burnscar/burnscar/internal/event"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/store"
+)
+
+// problemsShown keeps the summary on screen; --json lists them all.
+const problemsShown = 50
+
+func catalogCommand() *cobra.Command {
+	var quick bool
+	verify := reportingCommand(func(ctx context.Context, s store.Store) (catalog.Report, error) {
+		if quick {
+			return catalog.Verify(ctx, s, catalog.Sizes)
+		}
+		return catalog.Verify(ctx, s, catalog.Checksums)
+	})
+	verify.Use = "verify DIR|s3://BUCKET/PREFIX"
+	verify.Short = "Check every item, file, link and index row; change nothing"
+	verify.Example = "  burnscar catalog verify out\n  burnscar catalog verify s3://my-bucket/catalog --quick"
+	verify.Flags().BoolVar(&quick, "quick", false, "compare the sizes of files instead of downloading them for their checksums")
+
+	rebuild := reportingCommand(rebuildAll)
+	rebuild.Use = "rebuild DIR|s3://BUCKET/PREFIX"
+	rebuild.Short = "Make the links, search index and fires again from the items"
+	rebuild.Long = rebuild.Short + ".\n\nIt changes no item and no map, and is safe while others publish."
+	rebuild.Example = "  burnscar catalog rebuild out"
+
+	command := &cobra.Command{
+		Use:     "catalog",
+		Short:   "Check or repair a catalog",
+		Example: "  burnscar catalog verify out\n  burnscar catalog rebuild out",
+		Args:    cobra.NoArgs,
+		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(verify, rebuild)
+	return command
+}
+
+func rebuildAll(ctx context.Context, s store.Store) (catalog.Report, error) {
+	report, err := catalog.Rebuild(ctx, s)
+	if err != nil || len(report.Problems) > 0 { // fires made from some of the items would be wrong
+		return report, err
+	}
+	if err := event.Rebuild(ctx, s); err != nil {
+		return report, fmt.Errorf("rebuild the fires: %w", err)
+	}
+	return report, event.WriteSeason(ctx, s, min(report.LastDay, calendar.DayOf(time.Now())))
+}
+
+func oneCatalog(command *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fault.Invalidf("name one catalog, as in `%s out`", command.CommandPath())
+	}
+	return nil
+}
+
+// reportingCommand runs a task over a catalog, and fails if problems remain.
+func reportingCommand(task func(context.Context, store.Store) (catalog.Report, error)) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{Args: oneCatalog, RunE: func(command *cobra.Command, args []string) error {
+		s, err := store.Open(command.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		report, err := task(command.Context(), s)
+		if err != nil {
+			return err
+		}
+		if !asJSON {
+			printCatalogReport(command, report)
+		} else if err := printJSON(command, report); err != nil {
+			return err
+		}
+		if len(report.Problems) > 0 {
+			return fmt.Errorf("%s is not sound", s.Location(""))
+		}
+		return nil
+	}}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
+	return command
+}
+
+func printCatalogReport(command *cobra.Command, report catalog.Report) {
+	out := command.OutOrStdout()
+	for _, problem := range report.Problems[:min(len(report.Problems), problemsShown)] {
+		fmt.Fprintf(out, "%s %s; %s\n", problem.Key, problem.Fault, problem.Cure)
+	}
+	if hidden := len(report.Problems) - problemsShown; hidden > 0 {
+		fmt.Fprintf(out, "and %d more, which --json lists\n", hidden)
+	}
+	if report.Rewritten > 0 {
+		fmt.Fprintf(out, "Files rewritten: %d. ", report.Rewritten)
+	}
+	fmt.Fprintf(out, "Items: %d. Problems: %d.\n", report.Items, len(report.Problems))
+}

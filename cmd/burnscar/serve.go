@@ -1,0 +1,91 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/catalog"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/serve"
+	"github.com/burnscar/burnscar/internal/store"
+	"github.com/burnscar/burnscar/stac"
+)
+
+type serveFlags struct {
+	address, publicURL string
+	asJSON             bool
+}
+
+func serveCommand() *cobra.Command {
+	var flags serveFlags
+	command := &cobra.Command{
+		Use:   "serve DIR|s3://BUCKET/PREFIX",
+		Short: "Search and view a catalog: STAC API at /, STAC Browser at /browser/",
+		Example: `  burnscar serve out
+  burnscar serve s3://my-bucket/catalog --addr 127.0.0.1:9000`,
+		Args: oneCatalog,
+		RunE: func(command *cobra.Command, args []string) error { return flags.serve(command, args[0]) },
+	}
+	command.Flags().StringVar(&flags.address, "addr", "127.0.0.1:8080", "host and port to listen on; port 0 picks a free one")
+	command.Flags().StringVar(&flags.publicURL, "url", "", "the address that clients use, if a proxy stands in front")
+	command.Flags().BoolVar(&flags.asJSON, "json", false, "print the addresses as JSON")
+	return command
+}
+
+func (f serveFlags) serve(command *cobra.Command, location string) error {
+	ctx := command.Context()
+	public, err := url.Parse(f.publicURL)
+	if err != nil || f.publicURL != "" && (public.Host == "" || !strings.HasPrefix(public.Scheme, "http")) {
+		return fault.Invalidf("--url %q is not a web address: write it as https://maps.example.org", f.publicURL)
+	}
+	s, err := store.Open(ctx, location)
+	if err != nil {
+		return err
+	}
+	if _, err := catalog.ReadNode(ctx, s, stac.RootKey); errors.Is(err, store.ErrNotFound) {
+		return catalog.NoCatalog(s)
+	} else if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", f.address)
+	if err != nil {
+		return fault.Invalidf("%w: choose another address, such as --addr 127.0.0.1:8081", err)
+	}
+	defer listener.Close()
+
+	site := serve.Site{Catalog: s, BrowserDir: serve.FindBrowser(), URL: f.publicURL}
+	// Requests beyond the API's own limit must reach it, to be refused with a reason.
+	server := &http.Server{Handler: site.Handler(), ReadTimeout: time.Minute, MaxHeaderBytes: 4 << 20}
+	if listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		server.Handler = serve.LocalOnly(server.Handler, strings.ToLower(public.Hostname()))
+	} else {
+		command.PrintErrln("Anyone who can reach this machine can read the catalog; there is no login.")
+	}
+	if err := f.announce(command, site, "http://"+listener.Addr().String()); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (f serveFlags) announce(command *cobra.Command, site serve.Site, address string) error {
+	if site.BrowserDir == "" {
+		command.PrintErrln(serve.NoBrowser)
+	}
+	if f.asJSON {
+		return printJSON(command, map[string]string{"api": address + "/", "browser": address + "/browser/"})
+	}
+	_, err := fmt.Fprintf(command.OutOrStdout(), "STAC Browser  %[1]s/browser/\nSTAC API      %[1]s/\nCtrl-C stops the server.\n", address)
+	return err
+}
