@@ -18,66 +18,47 @@ import (
 // lookBands are the bands of a burn.Look, in the order of its fields.
 var lookBands = [...]scene.Band{scene.Red, scene.NIR, scene.SWIR1, scene.SWIR2}
 
-// granule is one scene's files, each opened on first use.
+// granule is one scene's files.
 type granule struct {
 	scene.Scene
-	open func(scene.Band) (*raster.Band, error)
+	files map[scene.Band]*file
 	// testedOffset is the offset that the pixels show, for scenes whose metadata cannot tell.
-	testedOffset func() (float64, error)
+	testedOffset func() (float64, bool)
+	// outage is shared by the stack, and ends its reads.
+	outage *atomic.Pointer[error]
 
-	mutex  sync.Mutex
-	opened []*raster.Band
+	mutex sync.Mutex
 	// defect is why some or all of the scene could not be used.
 	defect string
 }
 
 func newGranule(ctx context.Context, files *remote.Reader, s scene.Scene, outage *atomic.Pointer[error]) *granule {
-	g := &granule{Scene: s}
-	openers := map[scene.Band]func() (*raster.Band, error){}
+	g := &granule{Scene: s, files: map[scene.Band]*file{}, outage: outage}
 	for name, asset := range s.Assets {
-		openers[name] = sync.OnceValues(func() (*raster.Band, error) {
-			band, err := openAsset(ctx, files, asset.Href, s.Tile, outage)
-			if err == nil {
-				g.mutex.Lock()
-				defer g.mutex.Unlock()
-				g.opened = append(g.opened, band)
-			}
-			return band, err
-		})
-	}
-	g.open = func(name scene.Band) (*raster.Band, error) {
-		if openers[name] == nil {
-			return nil, errNoAsset
-		}
-		return openers[name]()
+		g.files[name] = newFile(ctx, files, asset.Href, s.Tile)
 	}
 	g.testedOffset = sync.OnceValues(g.testOffset)
 	return g
 }
 
-var errNoAsset = errors.New("the item has no such asset")
-
-func openAsset(ctx context.Context, files *remote.Reader, href string, tile grid.Tile, outage *atomic.Pointer[error]) (*raster.Band, error) {
-	if !remote.IsRemote(href) {
-		return raster.OpenBand(href, tile)
+// use runs read on a band, and reports whether that worked. If not, the reason is kept.
+func (g *granule) use(name scene.Band, read func(*raster.Band) error) bool {
+	var err error = noAsset
+	if f := g.files[name]; f != nil {
+		if err = f.open(); err == nil {
+			err = f.blame(read(f.band), corrupt)
+		}
 	}
-	content, err := openRemote(ctx, files, href, outage)
-	if err != nil {
-		return nil, err
-	}
-	return raster.OpenBandFrom(content, tile)
-}
-
-// readBand reports whether it could fill out; if not, the granule keeps the reason.
-func readBand[P raster.Pixel](g *granule, name scene.Band, window grid.Window, out []P) bool {
-	band, err := g.open(name)
-	if err == nil {
-		err = raster.Read(band, window, out)
-	}
-	if err != nil {
-		g.fail(fmt.Sprintf("%s: %s", name, describe(err, g.Assets[name].Href, band != nil)))
+	if reason, isDefect := errors.AsType[defect](err); isDefect {
+		g.fail(fmt.Sprintf("%s: %s", name, reason))
+	} else if err != nil {
+		g.outage.CompareAndSwap(nil, &err)
 	}
 	return err == nil
+}
+
+func readBand[P raster.Pixel](g *granule, name scene.Band, window grid.Window, out []P) bool {
+	return g.use(name, func(band *raster.Band) error { return raster.Read(band, window, out) })
 }
 
 // fail keeps the first reason in alphabetical order, so that it does not depend on timing.
@@ -131,9 +112,8 @@ func (g *granule) readNumbers(name scene.Band, window grid.Window, out []uint16)
 	}
 	asset := g.Assets[name]
 	if g.OffsetUncertain {
-		var err error
-		if asset.Offset, err = g.testedOffset(); err != nil {
-			g.fail(err.Error())
+		var known bool
+		if asset.Offset, known = g.testedOffset(); !known {
 			return nil
 		}
 	}
@@ -142,8 +122,10 @@ func (g *granule) readNumbers(name scene.Band, window grid.Window, out []uint16)
 
 func (g *granule) close() error {
 	var err error
-	for _, band := range g.opened {
-		err = errors.Join(err, band.Close())
+	for _, f := range g.files {
+		if f.band != nil {
+			err = errors.Join(err, f.band.Close())
+		}
 	}
 	return err
 }

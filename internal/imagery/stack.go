@@ -12,6 +12,7 @@ import (
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/raster"
 	"github.com/burnscar/burnscar/internal/remote"
 	"github.com/burnscar/burnscar/internal/scene"
 )
@@ -45,15 +46,15 @@ func Open(ctx context.Context, files *remote.Reader, scenes []scene.Scene) (*Sta
 	}
 	err := s.each(s.AllDates(), func(date int) {
 		for _, g := range s.granules[date] {
-			readBand[uint8](g, scene.SCL, grid.Window{}, nil)
+			g.use(scene.SCL, func(*raster.Band) error { return nil })
 		}
 	})
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	for _, g := range slices.Concat(s.granules...) {
-		if band, err := g.open(scene.SCL); err == nil {
-			s.Extent = s.Extent.Union(band.Window.Intersect(grid.Whole))
+		if f := g.files[scene.SCL]; f != nil && f.band != nil {
+			s.Extent = s.Extent.Union(f.band.Window.Intersect(grid.Whole))
 		}
 	}
 	return s, nil

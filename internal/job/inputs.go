@@ -46,9 +46,7 @@ func (m *Mapper) gather(ctx context.Context, spec product.Spec, area *grid.Area,
 		if err != nil {
 			return nil, "", err
 		}
-		if in.fires = &fires; len(in.fireUse().Covered) == 0 {
-			return nil, "", fault.Invalidf("the fire data covers none of %s: give detections for those days, or map from imagery alone with --fires none", spec.Inputs())
-		}
+		in.fires = &fires
 		if optional && !fire.InReach(fires.Detections, spec.Tile, asked, spec.Period) {
 			return nil, NoFireInReach, nil
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"html"
 	"sync"
 
 	"github.com/airbusgeo/cogger"
@@ -21,12 +20,7 @@ const layerBlock = 512
 // times as long to write one and build its overviews.
 func EncodeLayer(img Image[int16], asset product.Asset) ([]byte, error) {
 	main := directory(img.Pixels, img.Width, img.Height)
-	main.ModelPixelScaleTag = []float64{img.GeoTransform[1], -img.GeoTransform[5], 0}
-	main.ModelTiePointTag = []float64{0, 0, 0, img.GeoTransform[0], img.GeoTransform[3], 0}
-	main.GeoKeyDirectoryTag = geoKeys(img.EPSG)
-	main.GDALMetaData = fmt.Sprintf(`<GDALMetadata><Item name="DESCRIPTION" sample="0" role="description">%s</Item>`+
-		`<Item name="OFFSET" sample="0" role="offset">0</Item><Item name="SCALE" sample="0" role="scale">%g</Item>%s</GDALMetadata>`,
-		html.EscapeString(asset.Title()), asset.Scale(), attributeTable(asset))
+	describe(main, img.EPSG, img.GeoTransform, asset)
 	for pixels, width, height := img.Pixels, img.Width, img.Height; max(width, height) > layerBlock; {
 		pixels, width, height = halve(pixels, width, height)
 		if err := main.AddOverview(directory(pixels, width, height)); err != nil {
