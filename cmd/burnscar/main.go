@@ -69,8 +69,7 @@ func rootCommand() *cobra.Command {
 		sampleCommand(),
 		trainCommand(),
 		validateCommand(),
-	// one verb a line
-		// one verb a line
+		calibrateCommand(),
 		estimateCommand(),
 		statusCommand(),
 		backfillCommand(),

@@ -80,8 +80,8 @@ func nextPass(after time.Time, longitude, hour float64) time.Time {
 	return pass
 }
 
-// areaCSV writes detections as FIRMS's area API does in near real time.
-func areaCSV(detections []fire.Detection) []byte {
+// AreaCSV writes detections as FIRMS's area API does in near real time.
+func AreaCSV(detections []fire.Detection) []byte {
 	text := bytes.NewBufferString("latitude,longitude,bright_ti4,scan,track,acq_date,acq_time,satellite,instrument,confidence,version,bright_ti5,frp,daynight\n")
 	for _, d := range detections {
 		light := "N"

@@ -61,7 +61,7 @@ func (s Scenario) Write(ctx context.Context, dir string) (*Output, error) {
 		out.Items = append(out.Items, item)
 	}
 	collection, err := json.Marshal(object{"type": "FeatureCollection", "features": out.Items})
-	return out, errors.Join(err, os.WriteFile(out.Scenes, collection, 0o644), os.WriteFile(out.Fires, areaCSV(append(s.Detections(), s.bookends()...)), 0o644))
+	return out, errors.Join(err, os.WriteFile(out.Scenes, collection, 0o644), os.WriteFile(out.Fires, AreaCSV(append(s.Detections(), s.bookends()...)), 0o644))
 }
 
 func (w *world) writeScene(dir string, a *acquisition) (json.RawMessage, error) {

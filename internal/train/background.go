@@ -36,6 +36,9 @@ var backgroundSets = []backgroundSet{
 	{name: "colorado_forest_landsat_raw", weight: 0.8, fireFree: true},
 }
 
+// CloudRed is the red reflectance x 10000 from which an unmasked look is taken for cloud.
+const CloudRed = 1800
+
 // HeldOutYear is the year of the one-site sets that is never trained on.
 const HeldOutYear = 2018
 
@@ -51,10 +54,11 @@ type backgrounds struct {
 	tracks map[Split][]track
 }
 
-func seriesPath(dataDir, name string) string { return filepath.Join(dataDir, "series", name+".csv.gz") }
+// SeriesPath returns the file of a table of series in a data folder.
+func SeriesPath(dataDir, name string) string { return filepath.Join(dataDir, "series", name+".csv.gz") }
 
 func readBackgrounds(dataDir string, set backgroundSet) (backgrounds, error) {
-	table, err := series.Read(seriesPath(dataDir, set.name))
+	table, err := series.Read(SeriesPath(dataDir, set.name))
 	read := backgrounds{weight: set.weight, tracks: map[Split][]track{}}
 	for _, pixel := range table {
 		var current track
@@ -69,7 +73,7 @@ func readBackgrounds(dataDir string, set backgroundSet) (backgrounds, error) {
 			if !set.clear(seen) {
 				continue
 			}
-			spectrum, last := spectrumOf(lookOf(seen)), len(current.days)-1
+			spectrum, last := SpectrumOf(lookOf(seen)), len(current.days)-1
 			next := set.split(pixel, seen.Day)
 			if last >= 0 && (next != split || !set.fireFree && mayBeFire(current.spectra[last], spectrum)) {
 				end()
@@ -83,9 +87,8 @@ func readBackgrounds(dataDir string, set backgroundSet) (backgrounds, error) {
 }
 
 func (s backgroundSet) clear(seen series.Observation) bool {
-	const cloudRed = 1800
 	if s.unmasked {
-		return seen.Red < cloudRed
+		return seen.Red < CloudRed
 	}
 	return seen.SCL == series.NoSCL || burn.Clear(seen.SCL)
 }
@@ -115,14 +118,16 @@ func lookOf(seen series.Observation) burn.Look {
 	return burn.Look{Red: seen.Red, NIR: seen.NIR, SWIR1: seen.SWIR1, SWIR2: seen.SWIR2}
 }
 
-func spectrumOf(look burn.Look) mixing.Spectrum {
+// SpectrumOf returns a look as reflectance.
+func SpectrumOf(look burn.Look) mixing.Spectrum {
 	return mixing.Spectrum{
 		mixing.Red: float64(look.Red) / burn.One, mixing.NIR: float64(look.NIR) / burn.One,
 		mixing.SWIR1: float64(look.SWIR1) / burn.One, mixing.SWIR2: float64(look.SWIR2) / burn.One,
 	}
 }
 
-func lookFrom(spectrum mixing.Spectrum) burn.Look {
+// LookFrom is the inverse of SpectrumOf.
+func LookFrom(spectrum mixing.Spectrum) burn.Look {
 	stored := func(band int) int16 { return int16(math.Round(min(max(spectrum[band], 0), 2) * burn.One)) }
 	return burn.Look{Red: stored(mixing.Red), NIR: stored(mixing.NIR), SWIR1: stored(mixing.SWIR1), SWIR2: stored(mixing.SWIR2)}
 }

@@ -19,11 +19,13 @@ func (m *Mixer) burn(random *rand.Rand, land track, at int) float64 {
 	if chance(random, 0.3) {
 		fraction = between(random, 0.1, 0.45)
 	}
-	recoveryDays := logBetween(random, 15, 600)
+	recoveryDays := logBetween(random, 20, 600)
 	// Fire also ends the crop's or the season's own course, for as long as the scar lasts.
 	stunting := random.Float64()
 	for i := at; i < len(land.days); i++ {
-		lasting := math.Exp(-float64(land.days[i]-land.days[at]) / recoveryDays)
+		// The network sees no dates, so the long steps of composites must not teach it that scars vanish.
+		const longestStep = 10
+		lasting := math.Exp(-float64(min(int(land.days[i]-land.days[at]), longestStep*(i-at))) / recoveryDays)
 		unburned := mixing.Mix(land.spectra[i], before, stunting*lasting*fraction)
 		land.spectra[i] = mixing.Mix(unburned, scar, fraction*lasting)
 	}
@@ -47,7 +49,7 @@ func (m *Mixer) scar(random *rand.Rand, fuel mixing.Spectrum) (mixing.Spectrum, 
 			scar = m.vary(random, scar, fuel)
 		}
 		darker := scar[mixing.NIR] < 0.85*fuel[mixing.NIR]
-		if darker && lookFrom(scar).NBR() < lookFrom(fuel).NBR()-0.1 {
+		if darker && LookFrom(scar).NBR() < LookFrom(fuel).NBR()-0.1 {
 			return scar, true
 		}
 	}

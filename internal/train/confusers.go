@@ -45,11 +45,19 @@ func (m *Mixer) changeLand(random *rand.Rand, land track, split Split) {
 // disturbView adds what one pass of the satellite can get wrong.
 func disturbView(random *rand.Rand, spectrum mixing.Spectrum) mixing.Spectrum {
 	switch kind := random.Float64(); {
-	case kind < 0.03: // a cloud's shadow that the mask missed
+	case kind < 0.028: // a cloud's shadow that the mask missed
 		spectrum = shaded(spectrum, between(random, 0.15, 0.85))
+	case kind < 0.04: // the shadow of smoke, which spares the SWIR and so looks like char for a day
+		sunlit := spectrum
+		spectrum = shaded(spectrum, between(random, 0.3, 0.8))
+		spared := between(random, 0.2, 1)
+		for _, band := range []int{mixing.SWIR1, mixing.SWIR2} {
+			spectrum[band] += spared * between(random, 0.7, 1) * (sunlit[band] - spectrum[band])
+		}
 	case kind < 0.06: // smoke, which the SWIR sees through
-		veil := logBetween(random, 0.01, 0.08)
-		spectrum = mixing.Mix(spectrum, mixing.Spectrum{mixing.Red: 0.25, mixing.NIR: 0.15, mixing.SWIR1: spectrum[mixing.SWIR1], mixing.SWIR2: spectrum[mixing.SWIR2]}, 4*veil)
+		smoke := spectrum
+		smoke[mixing.Red], smoke[mixing.NIR] = 0.25, 0.15
+		spectrum = mixing.Mix(spectrum, smoke, logBetween(random, 0.04, 0.3))
 	case kind < 0.08: // thin cloud
 		spectrum = mixing.Mix(spectrum, mixing.Spectrum{mixing.Red: 0.5, mixing.NIR: 0.55, mixing.SWIR1: 0.4, mixing.SWIR2: 0.3}, logBetween(random, 0.03, 0.4))
 	}

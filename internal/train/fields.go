@@ -13,7 +13,7 @@ type Fields struct{ Burned, Tilled Labelled }
 
 // ReadFields reads the Punjab table from a data folder, and splits it by field.
 func ReadFields(dataDir string) (Fields, error) {
-	table, err := series.Read(seriesPath(dataDir, "punjab_crop_burn_s2"))
+	table, err := series.Read(SeriesPath(dataDir, "punjab_crop_burn_s2"))
 	fields := Fields{Burned: Labelled{}, Tilled: Labelled{}}
 	for _, field := range table {
 		var example Example

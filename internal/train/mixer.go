@@ -63,7 +63,7 @@ func (m *Mixer) Draw(random *rand.Rand, split Split, length int) (Example, bool)
 		if !m.NoConfusers {
 			spectrum = disturbView(random, spectrum)
 		}
-		example.Looks = append(example.Looks, lookFrom(spectrum))
+		example.Looks = append(example.Looks, LookFrom(spectrum))
 	}
 	return example, true
 }

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/accuracy"
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calibrate"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/network"
+)
+
+type calibrateOptions struct {
+	references            referenceFlags
+	sources               sourceFlags
+	cases, modes, without []string
+	model, out            string
+	calibrate.Options
+	json bool
+}
+
+type calibrateResult struct {
+	Model  string              `json:"model"`
+	Folder string              `json:"folder"`
+	Modes  []*calibrate.Result `json:"modes"`
+}
+
+func calibrateCommand() *cobra.Command {
+	var options calibrateOptions
+	command := &cobra.Command{
+		Use:   "calibrate (--reference FILE... | --units FILE | --cases DIR...) --out DIR",
+		Short: "Fit the fusion and thresholds to reference burns",
+		Long: "Fit each mode's logistic fusion and thresholds to reference burns, and write a model folder for\n" +
+			"`map --model`. The network stays as it is, and so do modes that are not fitted.",
+		Example: "  burnscar calibrate --reference perimeters.gpkg --aoi district.gpkg --from 2024-06-01 --to 2024-10-31 --out model\n" +
+			"  burnscar calibrate --units units.csv --leave-one-out --out model",
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return options.run(command) },
+	}
+	options.references.register(command)
+	options.sources.register(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&options.cases, "cases", nil, "`DIR`s of cases, each a reference with its own scenes and fires")
+	flags.StringSliceVar(&options.modes, "mode", []string{"nrt", "ntc", "imagery"}, "the `MODE`s to fit")
+	flags.StringSliceVar(&options.without, "without", nil, "`PART`s to leave out, as the paper does: change, patches")
+	flags.BoolVar(&options.LeaveOneOut, "leave-one-out", false, "also score each unit under a fit made without it")
+	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the pixel sample")
+	flags.StringVar(&options.model, "model", "", "the model `DIR` to start from (default: the built-in model)")
+	flags.StringVar(&options.out, "out", "", "the new model's `DIR`")
+	flags.BoolVar(&options.json, "json", false, "print the result as JSON")
+	return command
+}
+
+func (o *calibrateOptions) check() error {
+	if o.out == "" {
+		return fault.Invalidf("the output is missing: give --out, the folder for the model")
+	}
+	for _, mode := range o.modes {
+		if !slices.Contains(burn.Modes, burn.Mode(mode)) {
+			return fault.Invalidf("there is no mode %q: choose nrt, ntc or imagery", mode)
+		}
+	}
+	for _, part := range o.without {
+		if part != "change" && part != "patches" {
+			return fault.Invalidf("there is no part %q to leave out: choose change or patches", part)
+		}
+	}
+	o.NoChange, o.NoPatches = slices.Contains(o.without, "change"), slices.Contains(o.without, "patches")
+	return nil
+}
+
+func (o *calibrateOptions) run(command *cobra.Command) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	model, err := network.Open(o.model)
+	if err != nil {
+		return err
+	}
+	units, err := o.units(command.Context(), model)
+	if err != nil {
+		return err
+	}
+	bar := newProgress(command, "Calibrating")
+	defer bar.finish()
+	result, calibration := calibrateResult{Folder: o.out}, maps.Clone(model.Calibration)
+	for i, mode := range o.modes {
+		o.Progress = func(done, total int) { bar.set((float64(i) + float64(done)/float64(total)) / float64(len(o.modes))) }
+		fitted, err := calibrate.Run(command.Context(), units, burn.Mode(mode), o.Options)
+		if err != nil {
+			return err
+		}
+		if fitted != nil {
+			result.Modes, calibration[fitted.Mode] = append(result.Modes, fitted), fitted.Fusion
+		}
+	}
+	if len(result.Modes) == 0 {
+		return fault.Invalidf("the nrt and ntc modes need fires: give --fires, or fit --mode imagery")
+	}
+	bar.finish()
+	model = model.Calibrated(calibration)
+	result.Model = model.ID()
+	if err := model.Save(o.out); err != nil {
+		return err
+	}
+	if o.json {
+		return printJSON(command, result)
+	}
+	return result.print(command.OutOrStdout())
+}
+
+func (o *calibrateOptions) units(ctx context.Context, model *network.Model) (units []calibrate.Unit, err error) {
+	for _, dir := range o.cases {
+		cases, err := calibrate.ReadCases(dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range cases {
+			from, err := (&sourceFlags{scenes: c.Scenes, fires: []string{c.Fires}}).open(ctx, c.Period)
+			if err != nil {
+				return nil, err
+			}
+			reference := accuracy.Unit{Name: c.Name, Path: c.Reference, Weight: c.Weight, Period: &c.Period}
+			units = append(units, calibrate.Unit{Unit: reference, Mapper: from.mapper(model), Group: c.Group, Tile: c.Tile, Equalised: true})
+		}
+	}
+	if len(units) > 0 && len(o.references.files) == 0 && o.references.unitsFile == "" {
+		return units, nil
+	}
+	references, err := o.references.units()
+	if err != nil {
+		return nil, err
+	}
+	period, err := calibrate.Span(references)
+	if err != nil {
+		return nil, err
+	}
+	from, err := o.sources.open(ctx, period)
+	for _, reference := range references {
+		units = append(units, calibrate.Unit{Unit: reference, Mapper: from.mapper(model), Group: reference.Name})
+	}
+	return units, err
+}
+
+func (r calibrateResult) print(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	cells := func(s calibrate.Score) string {
+		if s.Dice == nil {
+			return fmt.Sprintf("\t-\t%.1f", 100*s.FalseAlarms)
+		}
+		return fmt.Sprintf("\t%.1f\t%.1f", 100**s.Dice, 100*s.FalseAlarms)
+	}
+	for _, mode := range r.Modes {
+		f := mode.Fusion
+		fmt.Fprintf(table, "%s: log odds = %.2f %+.2f network %+.2f change %+.2f fire; threshold %.2f, seed %.2f; AUC %.3f, Dice %.1f\n",
+			mode.Mode, f.Intercept, f.Network, f.Change, f.Fire, f.Threshold, f.Seed, mode.AUC, 100*mode.Dice)
+		fmt.Fprint(table, "UNIT\tDICE %\tFALSE ALARMS %")
+		if mode.Units[0].LeftOut != nil {
+			fmt.Fprint(table, "\tDICE, LEFT OUT\tFALSE ALARMS, LEFT OUT")
+		}
+		for _, unit := range mode.Units {
+			fmt.Fprint(table, "\n", unit.Name, cells(unit.Fitted))
+			if unit.LeftOut != nil {
+				fmt.Fprint(table, cells(*unit.LeftOut))
+			}
+		}
+		fmt.Fprint(table, "\n\n")
+	}
+	fmt.Fprintf(table, "Model %s is in %s\n", r.Model, r.Folder)
+	return table.Flush()
+}

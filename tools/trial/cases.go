@@ -1,0 +1,114 @@
+package main
+
+import (
+	"errors"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/calibrate"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/raster"
+	"github.com/burnscar/burnscar/internal/simulate"
+	"github.com/burnscar/burnscar/internal/train"
+)
+
+// The weights are our assumptions, in units of one real case. They set the odds that change far
+// from any detection is a fire, which no data at hand can.
+const (
+	// missedShare of fires have no detection of their own.
+	missedShare = 0.15
+	// burningWeight is that of each trial with fires, and quietWeight that of the same land without.
+	burningWeight = 0.2
+	quietWeight   = 1
+)
+
+// writeCases writes the real cases, with simulated detections where they have none, and the trials.
+func writeCases(dataDir, out string) error {
+	dataDir, err := filepath.Abs(dataDir)
+	if err != nil {
+		return err
+	}
+	cases, err := calibrate.ReadCases(filepath.Join(dataDir, "cases"))
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, c := range cases {
+		if err := writeRealCase(random, c, out); err != nil {
+			return err
+		}
+	}
+	for _, withFires := range []bool{true, false} {
+		if err := eachTrial(dataDir, train.Validation, withFires, func(t *trial) error { return t.writeCases(out, withFires) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeRealCase(random *rand.Rand, c calibrate.Case, out string) error {
+	reference, err := raster.OpenBand(c.Reference, c.Tile)
+	if err != nil {
+		return err
+	}
+	defer reference.Close()
+	classes := make([]uint8, reference.Window.Dx()*reference.Window.Dy())
+	if err := raster.Read(reference, reference.Window, classes); err != nil {
+		return err
+	}
+	if !slices.Contains(classes, 1) {
+		return nil // the unburned cases are kept for testing
+	}
+	if c.Fires != "none" {
+		return writeJSON(filepath.Join(out, c.Name, calibrate.CaseFile), c)
+	}
+	burned := make([]calendar.Day, len(classes))
+	for pixel, class := range classes {
+		if class == 1 {
+			burned[pixel] = c.From + calendar.Day(random.IntN(3))
+		}
+	}
+	return writeSeenAndMissed(out, c, detect(random, c.Tile, reference.Window, burned), elsewhere(random, c.Tile, reference.Window, c.Period))
+}
+
+func (t *trial) writeCases(out string, withFires bool) error {
+	c := calibrate.Case{Name: "simulated-" + t.name, Tile: tile, Period: t.month, Weight: burningWeight, Group: "simulated"}
+	if !withFires {
+		c.Name, c.Weight = "quiet-"+t.name, quietWeight
+	}
+	dir, err := filepath.Abs(filepath.Join(out, c.Name))
+	if err != nil {
+		return err
+	}
+	c.Scenes, c.Reference = filepath.Join(dir, "items.json"), filepath.Join(dir, "reference.tif")
+	truth := make([]uint8, len(t.firstClear))
+	for pixel, day := range t.firstClear {
+		if t.month.Contains(day) {
+			truth[pixel] = 1
+		}
+	}
+	if err := errors.Join(t.writeScenes(dir), writeRaster(c.Reference, truth, 255)); err != nil {
+		return err
+	}
+	if !withFires {
+		return writeCase(out, c, t.other)
+	}
+	return writeSeenAndMissed(out, c, t.detections, t.other)
+}
+
+// writeSeenAndMissed writes a case twice: as VIIRS saw it, and as if it had not.
+func writeSeenAndMissed(out string, c calibrate.Case, own []fire.Detection, other fire.Detection) error {
+	missed := c
+	missed.Name, missed.Weight, c.Weight = c.Name+"-missed", missedShare*c.Weight, (1-missedShare)*c.Weight
+	return errors.Join(writeCase(out, c, append(own, other)...), writeCase(out, missed, other))
+}
+
+func writeCase(out string, c calibrate.Case, detections ...fire.Detection) error {
+	c.Fires = "fires.csv"
+	return errors.Join(
+		writeFile(filepath.Join(out, c.Name, c.Fires), simulate.AreaCSV(detections)),
+		writeJSON(filepath.Join(out, c.Name, calibrate.CaseFile), c),
+	)
+}

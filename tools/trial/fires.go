@@ -1,0 +1,100 @@
+package main
+
+import (
+	"image"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/mixing"
+	"github.com/burnscar/burnscar/internal/train"
+)
+
+// patch yields the pixels of a lobed blob in one quarter of the landscape, with their distance
+// from its centre, which is 1 at the edge.
+func patch(random *rand.Rand, quarter int, visit func(pixel int, distance float64)) {
+	centre := image.Pt(side/4+quarter%2*side/2, side/4+quarter/2*side/2)
+	radius, lobes, turn := 5+18*random.Float64(), float64(2+random.IntN(4)), 2*math.Pi*random.Float64()
+	for i := range side * side {
+		dx, dy := float64(i%side-centre.X), float64(i/side-centre.Y)
+		if distance := math.Hypot(dx, dy) / (radius * (1 + 0.3*math.Sin(lobes*math.Atan2(dy, dx)+turn))); distance <= 1 {
+			visit(i, distance)
+		}
+	}
+}
+
+// setFire burns a patch outwards over a few days, and notes the day on which each pixel burned.
+func setFire(random *rand.Rand, land *burn.Block, quarter int, month calendar.Period, chars []mixing.Spectrum, burned []calendar.Day) {
+	const barestFuel = 0.12 // NIR
+	start, spreadDays := month.From+calendar.Day(random.IntN(month.Len()-8)), 6*random.Float64()
+	scar := mixing.Mix(mixing.Burn(0.025+0.06*random.Float64(), 0.03+0.25*random.Float64()), chars[random.IntN(len(chars))], random.Float64())
+	typical, recoveryDays := 0.35+0.55*random.Float64(), 30+270*random.Float64()
+	patch(random, quarter, func(pixel int, distance float64) {
+		day, fraction := start+calendar.Day(distance*spreadDays), min(1, typical*(0.75+0.5*random.Float64()))
+		for date, frame := range land.Frames {
+			if land.Days[date] <= day || !burn.Clear(frame.Classes[pixel]) { // fires burn after the morning pass
+				continue
+			}
+			ground := train.SpectrumOf(frame.Looks[pixel])
+			if burned[pixel] == 0 && ground[mixing.NIR] < max(barestFuel, 1.2*scar[mixing.NIR]) {
+				return
+			}
+			burned[pixel] = day
+			frame.Looks[pixel] = train.LookFrom(mixing.Mix(ground, scar, fraction*math.Exp(-float64(land.Days[date]-day)/recoveryDays)))
+		}
+	})
+}
+
+// castShadow darkens a patch on the month's clearest date without marking it, and returns its pixels.
+func castShadow(random *rand.Rand, land *burn.Block, quarter int, month calendar.Period) (day calendar.Day, shaded []int) {
+	best, most := 0, -1
+	for date, frame := range land.Frames {
+		count := 0
+		for _, class := range frame.Classes {
+			if burn.Clear(class) {
+				count++
+			}
+		}
+		if month.Contains(land.Days[date]) && count > most {
+			best, most = date, count
+		}
+	}
+	// Smoke's shadow spares the SWIR, which is what makes it look like a burn.
+	visible, swir := 0.35+0.3*random.Float64(), 0.6+0.4*random.Float64()
+	patch(random, quarter, func(pixel int, _ float64) {
+		look := &land.Frames[best].Looks[pixel]
+		dim := func(value int16, by float64) int16 { return int16(float64(value) * by) }
+		*look = burn.Look{Red: dim(look.Red, visible+0.15), NIR: dim(look.NIR, visible), SWIR1: dim(look.SWIR1, swir-0.1), SWIR2: dim(look.SWIR2, swir)}
+		shaded = append(shaded, pixel)
+	})
+	return land.Days[best], shaded
+}
+
+// detect gives each 375 m cell that burned a chance of a detection, about a pixel off.
+func detect(random *rand.Rand, tile grid.Tile, window grid.Window, burned []calendar.Day) []fire.Detection {
+	const cellPixels, oddsWhenFull, offPixels = 19, 0.7, 8
+	var detections []fire.Detection
+	for pixel, day := range burned {
+		if day != 0 && random.Float64() < oddsWhenFull/cellPixels/cellPixels {
+			column, row := float64(window.Min.X+pixel%window.Dx()), float64(window.Min.Y+pixel/window.Dx())
+			detections = append(detections, detection(tile, column+offPixels*random.NormFloat64(), row+offPixels*random.NormFloat64(), day))
+		}
+	}
+	return detections
+}
+
+// elsewhere is a detection of some other fire, 3 to 15 km away, that brings the window within reach.
+func elsewhere(random *rand.Rand, tile grid.Tile, window grid.Window, period calendar.Period) fire.Detection {
+	distance := float64(max(window.Dx(), window.Dy()))/2 + (3000+12000*random.Float64())/grid.PixelMetres
+	sin, cos := math.Sincos(2 * math.Pi * random.Float64())
+	middle := window.Min.Add(window.Max).Div(2)
+	return detection(tile, float64(middle.X)+distance*cos, float64(middle.Y)+distance*sin, period.From+calendar.Day(random.IntN(period.Len()/2)))
+}
+
+func detection(tile grid.Tile, column, row float64, day calendar.Day) fire.Detection {
+	return fire.Detection{Point: tile.ToLonLat(column, row), Time: day.Time().Add(13 * time.Hour), Satellite: fire.NOAA20, Megawatts: 10}
+}

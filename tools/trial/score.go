@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"text/tabwriter"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/job"
+	"github.com/burnscar/burnscar/internal/network"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/simulate"
+	"github.com/burnscar/burnscar/internal/train"
+)
+
+// claims lists, for each pixel, the days of the month on which a method says that it burned.
+type claims [side * side][]calendar.Day
+
+// tally sums one method's results over the trials, in pixels.
+type tally struct {
+	both, mapOnly, truthOnly float64
+	rightDay, daysOff, twice float64
+	shaded, shadeMapped      float64
+}
+
+func (s *tally) add(t *trial, mapped *claims) {
+	for pixel, days := range mapped {
+		switch truth := t.firstClear[pixel]; {
+		case len(days) > 0 && t.month.Contains(truth):
+			s.both++
+			s.daysOff += float64(max(days[0]-truth, truth-days[0]))
+			if days[0] == truth {
+				s.rightDay++
+			}
+			if len(days) > 1 {
+				s.twice++
+			}
+		case len(days) > 0:
+			s.mapOnly++
+		case t.month.Contains(truth):
+			s.truthOnly++
+		}
+	}
+	for _, pixel := range t.shaded {
+		s.shaded++
+		for _, day := range mapped[pixel] {
+			if day == t.shadowDay {
+				s.shadeMapped++
+			}
+		}
+	}
+}
+
+func score(ctx context.Context, dataDir, modelDir string) error {
+	model, err := network.Open(modelDir)
+	if err != nil {
+		return err
+	}
+	work, err := os.MkdirTemp("", "burnscar-trial")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(work)
+	kinds, limits := []product.Kind{product.R0, product.R5, product.R10, product.NTC}, []float32{0.1, 0.27}
+	tallies, count := make([]tally, len(kinds)+len(limits)), 0
+	err = eachTrial(dataDir, train.Test, true, func(t *trial) error {
+		count++
+		mapper, err := t.mapper(ctx, filepath.Join(work, t.name), model)
+		if err != nil {
+			return err
+		}
+		for i, kind := range kinds {
+			mapped, err := t.mapped(ctx, mapper, kind)
+			if err != nil {
+				return err
+			}
+			tallies[i].add(t, mapped)
+		}
+		for i, limit := range limits {
+			tallies[len(kinds)+i].add(t, t.gatedDNBR(limit))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%d months of held-out real land with simulated fires, in percent\n", count)
+	fmt.Fprintln(table, "\tDice\tcommission\tomission\tright day\tmean days off\tcounted twice\tshadow mapped")
+	for i, name := range []string{"r0", "r5", "r10", "ntc", "dNBR > 0.10", "dNBR > 0.27"} {
+		s := tallies[i]
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\n", name, 200*s.both/(2*s.both+s.mapOnly+s.truthOnly),
+			100*s.mapOnly/(s.both+s.mapOnly), 100*s.truthOnly/(s.both+s.truthOnly),
+			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded)
+	}
+	return table.Flush()
+}
+
+func (t *trial) allDetections() []fire.Detection {
+	return fire.Distinct(append([]fire.Detection{t.other}, t.detections...))
+}
+
+func (t *trial) mapper(ctx context.Context, dir string, model *network.Model) (mapper job.Mapper, err error) {
+	if err := writeFile(filepath.Join(dir, "fires.csv"), simulate.AreaCSV(t.allDetections())); err != nil {
+		return mapper, err
+	}
+	if err := t.writeScenes(dir); err != nil {
+		return mapper, err
+	}
+	if mapper.Scenes, err = scene.Open(ctx, filepath.Join(dir, "items.json"), nil); err != nil {
+		return mapper, err
+	}
+	mapper.Model = model
+	mapper.Fires, err = fire.ReadFiles(ctx, filepath.Join(dir, "fires.csv"))
+	return mapper, err
+}
+
+// mapped runs every product of one kind over the month.
+func (t *trial) mapped(ctx context.Context, mapper job.Mapper, kind product.Kind) (*claims, error) {
+	specs, _, err := product.Covering(kind, tile, t.month, t.month.To+product.ContextDays)
+	mapped := new(claims)
+	for _, spec := range specs {
+		burnMap, err := mapper.Draw(ctx, spec, nil)
+		if err != nil {
+			return nil, err
+		}
+		if burnMap == nil {
+			continue
+		}
+		for pixel, number := range burnMap.Layers[product.DayOfBurn] {
+			if number > 0 {
+				day, _ := spec.Period.DayNumbered(int(number))
+				mapped[pixel] = append(mapped[pixel], day)
+			}
+		}
+	}
+	return mapped, err
+}
+
+// gatedDNBR is the usual recipe: dNBR between consecutive clear looks, near a detection.
+func (t *trial) gatedDNBR(limit float32) *claims {
+	const near = 0.05
+	density := fire.NewField(fire.Set{Detections: t.allDetections()}, tile).Density(window, t.land.Days)
+	mapped := new(claims)
+	var looks []burn.Look
+	var dates []int16
+	for pixel := range mapped {
+		looks, dates = t.land.Series(pixel, looks[:0], dates[:0])
+		for i := 1; i < len(looks); i++ {
+			value, _ := density.Between(pixel, int(dates[i-1]), int(dates[i]))
+			if day := t.land.Days[dates[i]]; t.month.Contains(day) && value >= near && looks[i-1].NBR()-looks[i].NBR() > limit {
+				mapped[pixel] = append(mapped[pixel], day)
+			}
+		}
+	}
+	return mapped
+}

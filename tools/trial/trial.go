@@ -1,0 +1,131 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"image"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/raster"
+	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/series"
+	"github.com/burnscar/burnscar/internal/spectra"
+	"github.com/burnscar/burnscar/internal/train"
+)
+
+// Every landscape is put in the same place.
+var (
+	tile   = grid.Tile{Zone: 31, Band: 'U', Column: 'D', Row: 'S'}
+	window = image.Rect(2048, 2048, 2048+side, 2048+side)
+)
+
+// trial is a month of real land with three simulated fires and a shadow.
+type trial struct {
+	name  string
+	month calendar.Period
+	land  *burn.Block
+	// firstClear is the day of each pixel's first clear look after it burned, or 0.
+	firstClear []calendar.Day
+	// detections are of the trial's own fires, and other of one some way off.
+	detections []fire.Detection
+	other      fire.Detection
+	shadowDay  calendar.Day
+	shaded     []int
+}
+
+// eachTrial builds the trials of a split, with or without their fires.
+func eachTrial(dataDir string, split train.Split, withFires bool, use func(*trial) error) error {
+	surfaces, err := spectra.Read(filepath.Join(dataDir, "spectra.csv"))
+	if err != nil {
+		return err
+	}
+	for _, s := range sites {
+		table, err := series.Read(train.SeriesPath(dataDir, s.table))
+		if err != nil {
+			return err
+		}
+		firstDays := s.fitted
+		if split == train.Test {
+			firstDays = s.heldOut
+		}
+		for _, first := range firstDays {
+			random := rand.New(rand.NewPCG(uint64(first), uint64(len(table)+len(split))))
+			t := &trial{name: s.name + first.Time().Format("-2006-01"), month: first.Month(), firstClear: make([]calendar.Day, side*side)}
+			t.land, t.other = s.land(random, table, t.month, split), elsewhere(random, tile, window, t.month)
+			burned := make([]calendar.Day, side*side)
+			if withFires {
+				for quarter := range 3 {
+					setFire(random, t.land, quarter, t.month, surfaces[spectra.Char], burned)
+				}
+				t.shadowDay, t.shaded = castShadow(random, t.land, 3, t.month)
+			}
+			t.detections = detect(random, tile, window, burned)
+			for pixel, day := range burned {
+				for date := len(t.land.Days) - 1; day != 0 && date >= 0 && t.land.Days[date] > day; date-- {
+					if burn.Clear(t.land.Frames[date].Classes[pixel]) {
+						t.firstClear[pixel] = t.land.Days[date]
+					}
+				}
+			}
+			if err := use(t); err != nil {
+				return fmt.Errorf("%s: %w", t.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// writeScenes stores the land as items.json and its rasters.
+func (t *trial) writeScenes(dir string) error {
+	var items []any
+	for date, frame := range t.land.Frames {
+		day, assets := t.land.Days[date], map[scene.Band]any{}
+		for band, value := range map[scene.Band]func(burn.Look) int16{
+			scene.Red: func(l burn.Look) int16 { return l.Red }, scene.NIR: func(l burn.Look) int16 { return l.NIR },
+			scene.SWIR1: func(l burn.Look) int16 { return l.SWIR1 }, scene.SWIR2: func(l burn.Look) int16 { return l.SWIR2 },
+		} {
+			numbers := make([]uint16, len(frame.Looks))
+			for i, look := range frame.Looks {
+				numbers[i] = uint16(max(int(value(look))+1000, 1))
+			}
+			name := fmt.Sprintf("%s_%s.tif", day, band)
+			assets[band] = map[string]any{"href": name, "raster:scale": 0.0001, "raster:offset": -0.1}
+			if err := writeRaster(filepath.Join(dir, name), numbers, 0); err != nil {
+				return err
+			}
+		}
+		assets[scene.SCL] = map[string]any{"href": day.String() + "_scl.tif"}
+		if err := writeRaster(filepath.Join(dir, day.String()+"_scl.tif"), frame.Classes, 0); err != nil {
+			return err
+		}
+		items = append(items, map[string]any{
+			"type": "Feature", "stac_version": "1.1.0", "id": t.name + "_" + day.String(), "assets": assets,
+			"properties": map[string]any{"datetime": day.String() + "T10:30:00Z", "grid:code": "MGRS-" + tile.String()},
+		})
+	}
+	return writeJSON(filepath.Join(dir, "items.json"), map[string]any{"type": "FeatureCollection", "features": items})
+}
+
+func writeRaster[P raster.Pixel](path string, pixels []P, noData float64) error {
+	const blockSize = side
+	content, err := raster.EncodeSceneBand(raster.Image[P]{
+		Pixels: pixels, Width: side, Height: side, EPSG: tile.EPSG(), GeoTransform: tile.GeoTransform(window), NoData: noData,
+	}, blockSize)
+	return errors.Join(err, writeFile(path, content))
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
+	return errors.Join(err, writeFile(path, text))
+}
+
+func writeFile(path string, content []byte) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644))
+}
