@@ -64,6 +64,7 @@ func rootCommand() *cobra.Command {
 		demoCommand(),
 		exportCommand(),
 		mapCommand(),
+		explainCommand(),
 		serveCommand(),
 		catalogCommand(),
 		sampleCommand(),

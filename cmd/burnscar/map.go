@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,12 +22,10 @@ import (
 const maxMapTiles = 2000
 
 type mapOptions struct {
-	place               areaFlags
-	dates               periodFlags
-	sources             sourceFlags
-	asOf                dayFlag
-	product, model, out string
-	json                bool
+	productFlags
+	place areaFlags
+	out   string
+	json  bool
 }
 
 func mapCommand() *cobra.Command {
@@ -48,24 +45,11 @@ func mapCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error { return options.run(command) },
 	}
 	options.place.register(command)
-	options.dates.register(command)
-	options.sources.register(command)
+	options.register(command)
 	flags := command.Flags()
-	flags.StringVar(&options.product, "product", string(product.Period), "period (one map of the dates), r0, r5, r10 (daily) or ntc (monthly)")
-	flags.Var(&options.asOf, "as-of", "use nothing sensed after this day (default: all there is)")
-	flags.StringVar(&options.model, "model", "", "a model `DIR` from train or calibrate (default: the built-in model)")
 	flags.StringVar(&options.out, "out", "", "the catalog: a `DIR` or s3://BUCKET/PREFIX")
 	flags.BoolVar(&options.json, "json", false, "print the result as JSON")
 	return command
-}
-
-// dayOrToday returns the as-of day, which is never in the future.
-func (f *dayFlag) dayOrToday() calendar.Day {
-	today := calendar.DayOf(time.Now())
-	if f.set {
-		return min(f.day, today)
-	}
-	return today
 }
 
 // mapRequest is the checked form of the flags that say what to map.
@@ -81,11 +65,8 @@ func (o *mapOptions) request() (request mapRequest, err error) {
 	if request.area, err = o.place.area(); err != nil {
 		return request, err
 	}
-	if request.period, err = o.dates.period(); err != nil {
-		return request, err
-	}
-	kind, err := product.ParseKind(o.product)
-	if err != nil {
+	var kind product.Kind
+	if request.period, kind, err = o.periodAndKind(); err != nil {
 		return request, err
 	}
 	if o.out == "" {
@@ -96,7 +77,7 @@ func (o *mapOptions) request() (request mapRequest, err error) {
 		return request, fault.Invalidf("the area touches %d Sentinel-2 tiles: give one that touches 1 to %d", len(tiles), maxMapTiles)
 	}
 	for _, tile := range tiles {
-		due, waiting, err := product.Covering(kind, tile, request.period, o.asOf.dayOrToday())
+		due, waiting, err := product.Covering(kind, tile, request.period, o.lastDay())
 		if err != nil {
 			return request, err
 		}
@@ -144,10 +125,6 @@ func (o *mapOptions) run(command *cobra.Command) error {
 		return printJSON(command, summary)
 	}
 	return summary.print(command.OutOrStdout())
-}
-
-func (s sources) mapper(model *network.Model) job.Mapper {
-	return job.Mapper{Scenes: s.scenes, Fires: s.fires, Files: s.files, Model: model, Now: time.Now}
 }
 
 // mapAll makes each map and enters it in the catalog before starting the next, so that an

@@ -5,7 +5,6 @@ import (
 
 	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calendar"
-	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/imagery"
 	"github.com/burnscar/burnscar/internal/network"
@@ -60,7 +59,7 @@ func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	if !inReach {
 		return nil, nil
 	}
-	judge := w.judge(w.Fires)
+	judge := w.judge()
 	pixels, err := w.choosePixels(judge, period)
 	if err != nil || len(pixels) == 0 {
 		return nil, err
@@ -86,11 +85,11 @@ func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []in
 	return first, dates
 }
 
-func (w *worker) judge(fires *fire.Field) burn.Judge {
+func (w *worker) judge() burn.Judge {
 	judge := burn.Judge{Block: &w.view.Block, Around: burn.NewSurroundings(&w.view.Block), Fusion: w.Fusion}
 	judge.Density = func(int, int, int) (float32, bool) { return 0, true }
-	if fires != nil {
-		judge.Density = fires.Density(w.view.Window, w.Stack.Days).Between
+	if w.Fires != nil {
+		judge.Density = w.Fires.Density(w.view.Window, w.Stack.Days).Between
 	}
 	return judge
 }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/job"
+	"github.com/burnscar/burnscar/internal/network"
+	"github.com/burnscar/burnscar/internal/product"
+)
+
+// productFlags say which map is meant, the place aside, and what to make it from.
+type productFlags struct {
+	dates          periodFlags
+	sources        sourceFlags
+	asOf           dayFlag
+	product, model string
+}
+
+func (f *productFlags) register(command *cobra.Command) {
+	f.dates.register(command)
+	f.sources.register(command)
+	flags := command.Flags()
+	flags.StringVar(&f.product, "product", string(product.Period), "the `PRODUCT`: period (one map of the dates), r0, r5, r10 (daily) or ntc (monthly)")
+	flags.Var(&f.asOf, "as-of", "use nothing sensed after this day (default: all there is)")
+	flags.StringVar(&f.model, "model", "", "a model `DIR` from train or calibrate (default: the built-in model)")
+}
+
+func (f *productFlags) periodAndKind() (calendar.Period, product.Kind, error) {
+	period, err := f.dates.period()
+	if err != nil {
+		return period, "", err
+	}
+	kind, err := product.ParseKind(f.product)
+	return period, kind, err
+}
+
+// lastDay returns the last day whose data may be used.
+func (f *productFlags) lastDay() calendar.Day {
+	today := calendar.DayOf(time.Now())
+	if f.asOf.set {
+		return min(f.asOf.day, today)
+	}
+	return today
+}
+
+func (s sources) mapper(model *network.Model) job.Mapper {
+	return job.Mapper{Scenes: s.scenes, Fires: s.fires, Files: s.files, Model: model, Now: time.Now}
+}

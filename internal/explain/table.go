@@ -1,0 +1,46 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+)
+
+// WriteTable prints the report for a terminal.
+func (r Report) WriteTable(out io.Writer) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%s: %s.\nTile %s, column %d, row %d; %s for %s, as of %s.\n\n", r.title(), r.Reason, r.Tile, r.Column, r.Row, r.Kind, r.Period, r.AsOf)
+	fmt.Fprintln(table, "DAY\tSCENE CLASS\tRED\tNIR\tSWIR1\tSWIR2\tBF\tLFP\tCHANGE\tFIRE DENSITY\tPROBABILITY")
+	for _, d := range r.Dates {
+		fmt.Fprintf(table, "%s\t", d.Day)
+		if d.Masked {
+			fmt.Fprint(table, "masked: ")
+		}
+		fmt.Fprint(table, d.Class)
+		for _, value := range []*float64{d.Red, d.NIR, d.SWIR1, d.SWIR2, d.Fraction, d.Large, d.Change, d.Density, d.Probability} {
+			if fmt.Fprint(table, "\t"); value != nil {
+				fmt.Fprintf(table, "%.3f", *value)
+			}
+		}
+		fmt.Fprintln(table)
+	}
+	switch {
+	case r.Fires == nil:
+		fmt.Fprintln(table, "\nNo fire data was used.")
+	case len(r.Fires) == 0:
+		fmt.Fprintln(table, "\nThere are no detections within 20 km.")
+	default:
+		fmt.Fprintln(table, "\nNEAREST DETECTION (UTC)\tKM\tSATELLITE\tWITHIN 20 KM THAT DAY")
+		for _, f := range r.Fires {
+			fmt.Fprintf(table, "%s\t%.1f\t%s\t%d\n", f.Nearest.UTC().Format("2006-01-02 15:04"), f.Kilometres, f.Satellite, f.Detections)
+		}
+	}
+	for _, skipped := range r.Skipped {
+		fmt.Fprintf(table, "Scene %s was left out in whole or in part (%s).\n", skipped.ID, skipped.Reason)
+	}
+	return table.Flush()
+}
+
+func (r Report) title() string {
+	return fmt.Sprintf("%.5f, %.5f is %s", r.Point.Lon(), r.Point.Lat(), r.Verdict)
+}
