@@ -22,6 +22,7 @@ import (
 // What the demo keeps beside its catalog.
 const (
 	demoInputs = "simulated"
+	demoTruth  = "simulated-truth.tif"
 	demoReport = "accuracy.html"
 )
 
@@ -108,7 +109,7 @@ func checkDemoFolder(dir string) error {
 }
 
 func scoreDemo(ctx context.Context, dir string, truth []byte, period calendar.Period) (dice accuracy.Ratio, err error) {
-	unit := accuracy.Unit{Period: &period}.WithReference(filepath.Join(dir, demoInputs, "simulated-truth.tif"))
+	unit := accuracy.Unit{Period: &period}.WithReference(filepath.Join(dir, demoInputs, demoTruth))
 	if err := os.WriteFile(unit.Path, truth, 0o644); err != nil {
 		return dice, err
 	}

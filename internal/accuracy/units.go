@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fault"
@@ -54,6 +55,7 @@ var unitColumns = []string{"reference", "unit", "stratum", "population", "from",
 func ReadUnits(path string, usual Unit) ([]Unit, error) {
 	units, err := readUnits(path, usual)
 	if err == nil {
+		unifyStrata(units)
 		err = weigh(units)
 	}
 	if err != nil {
@@ -74,7 +76,7 @@ func readUnits(path string, usual Unit) ([]Unit, error) {
 	} else if len(text) > maxUnitsBytes {
 		return nil, fmt.Errorf("it is larger than %d MB: give a list of units", maxUnitsBytes>>20)
 	}
-	rows, columns, err := findHeader(string(text))
+	rows, columns, err := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 	if err != nil {
 		return nil, err
 	}
@@ -114,22 +116,33 @@ func findHeader(text string) (*csv.Reader, []string, error) {
 	return nil, nil, fmt.Errorf("no line names a column \"reference\": give a CSV file with some of the columns %s", strings.Join(unitColumns, ", "))
 }
 
-// checkColumns refuses a misspelt column, which would silently change the design.
+// checkColumns lets other columns be, but not a misspelt one, which would silently change the design.
 func checkColumns(columns []string) error {
 	for i, name := range columns {
-		switch {
-		case name == "" || strings.HasPrefix(name, "note"):
-		case !slices.Contains(unitColumns, name):
-			return fmt.Errorf("the column %q is not one of %s: rename it, or start its name with \"note\" to have it ignored", name, strings.Join(unitColumns, ", "))
-		case slices.Index(columns, name) < i:
-			return fmt.Errorf("there are two columns %q: remove one", name)
+		for _, known := range unitColumns {
+			if name == known && slices.Index(columns, name) < i {
+				return fmt.Errorf("there are two columns %q: remove one", name)
+			} else if len(known) > 2 && strings.HasPrefix(name, known[:3]) && !slices.Contains(columns, known) {
+				return fmt.Errorf("the column %q looks like %q: call it that, or something unlike it", name, known)
+			}
 		}
 	}
 	return nil
 }
 
-// plainNumber leaves out 1.234 and 1,234, which mean different things in different countries.
-var plainNumber = regexp.MustCompile(`^\d+(\.(\d{1,2}|\d{4,}))?$`)
+// grouped matches 1.234, which means different things in different countries.
+var grouped = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+
+// parseSize reads a positive number, or a blank as 0.
+func parseSize(cells map[string]string, column string) (float64, error) {
+	const largest = 1e12
+	text := cells[column]
+	size, err := strconv.ParseFloat(text, 64)
+	if text != "" && (err != nil || grouped.MatchString(text) || !(size > 0 && size < largest)) {
+		return 0, fmt.Errorf("%s is %q: write a whole number above 0, without separators", column, text)
+	}
+	return size, nil
+}
 
 func parseUnit(columns, row []string, folder string, usual Unit) (unit Unit, err error) {
 	cells := map[string]string{}
@@ -156,11 +169,12 @@ func parseUnit(columns, row []string, folder string, usual Unit) (unit Unit, err
 	} else if unit.Stratum == "" && slices.Contains(columns, "stratum") {
 		return unit, errors.New("the stratum is blank: give one on every line")
 	}
-	var population float64
-	for name, number := range map[string]*float64{"population": &population, "hectares": &unit.Hectares} {
-		if *number, err = strconv.ParseFloat(cmp.Or(cells[name], "0"), 64); cells[name] != "" && (!plainNumber.MatchString(cells[name]) || err != nil || *number == 0) {
-			return unit, fmt.Errorf("%s is %q: write a whole number above 0, without separators", name, cells[name])
-		}
+	population, err := parseSize(cells, "population")
+	if err != nil {
+		return unit, err
+	}
+	if unit.Hectares, err = parseSize(cells, "hectares"); err != nil {
+		return unit, err
 	}
 	if unit.Population = int(population); float64(unit.Population) != population {
 		return unit, fmt.Errorf("population is %q: give the number of units in the stratum", cells["population"])
@@ -188,6 +202,16 @@ func parsePeriod(from, to string) (_ *calendar.Period, err error) {
 		return nil, fmt.Errorf("from (%s) is after to (%s): swap them", from, to)
 	}
 	return &period, nil
+}
+
+// unifyStrata gives one spelling to names that differ only in case, Unicode form or a full stop.
+func unifyStrata(units []Unit) {
+	spellings := map[string]string{}
+	for i, u := range units {
+		folded := strings.TrimSuffix(normal(norm.NFKC.String(u.Stratum)), ".")
+		spellings[folded] = cmp.Or(spellings[folded], u.Stratum)
+		units[i].Stratum = spellings[folded]
+	}
 }
 
 // weigh checks the design, and gives every unit its stratum's population and its weight.

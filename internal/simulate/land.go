@@ -141,7 +141,8 @@ func cropLook(crop dice, season float64) look {
 	switch {
 	case age >= tillage:
 		standing = 0
-		soil = mixing.Mix(darkSoil, soil, ramp(age, tillage, tillage+40))
+		// Turned soil is moist, and darker until it dries.
+		soil = mixing.Mix(soil, mixing.Spectrum{}, 0.15*(1-ramp(age, tillage, tillage+30)))
 	case age >= harvest:
 		standing = 0.45
 	}
