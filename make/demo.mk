@@ -1,3 +1,4 @@
 .PHONY: demo
-demo: build browser ## Simulate fires and map them into ./demo, offline
+demo: build ## Simulate fires and map them into ./demo, offline
+	@$(MAKE) --no-print-directory browser || echo "STAC Browser could not be built; the demo goes on without it" >&2
 	@bin/burnscar demo

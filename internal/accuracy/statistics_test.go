@@ -47,7 +47,7 @@ func TestStandardErrorMatchesTheSpreadOfRepeatedSamples(t *testing.T) {
 	for range 2000 {
 		random.Shuffle(len(population), func(i, j int) { population[i], population[j] = population[j], population[i] })
 		dice := accuracy.Estimate(accuracy.Stratum{Population: len(population), Sample: population[:40]}).Dice
-		squaredErrors += math.Pow(*dice.Value-truth, 2)
+		squaredErrors += (*dice.Value - truth) * (*dice.Value - truth)
 		variances += *dice.StandardError * *dice.StandardError
 	}
 	assert.InDelta(t, 1, math.Sqrt(variances/squaredErrors), 0.1)

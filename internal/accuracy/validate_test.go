@@ -123,8 +123,8 @@ func TestMonthsAreCutToTheReferencePeriod(t *testing.T) {
 
 func TestOverlappingTilesCountOnce(t *testing.T) {
 	for centre, ids := range map[orb.Point][]string{
-		{-120.66, 38.4}:  {"10SFH", "10SGH"},
-		{179.6, -16.8}: {"60KYG", "01KAB"},
+		{-120.66, 38.4}: {"10SFH", "10SGH"},
+		{179.6, -16.8}:  {"60KYG", "01KAB"},
 	} {
 		b := newBench(t)
 		var path string

@@ -95,7 +95,8 @@ func (s *segment) fitBand(band int, noiseScale float64) {
 		mean += o.Reflectance[band] / float64(len(s.observations))
 	}
 	mean = max(mean, noiseFloor)
-	s.noise[band] = noiseScale * math.Pow(noiseFloor+noiseShare*mean, 2)
+	noise := noiseFloor + noiseShare*mean
+	s.noise[band] = noiseScale * noise * noise
 
 	// Under a very low sun the kernels outgrow the isotropic term; the floor keeps it finite.
 	isotropic := mean / max(1+s.common.Kernels.Dot(typical), 0.3)

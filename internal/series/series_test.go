@@ -22,7 +22,8 @@ const header = "series_id,lon,lat,date,b04,b8a,b11,b12,scl,label\n"
 func read(t *testing.T, text string) ([]series.Series, error) {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
-	writer.Write([]byte(text))
+	_, err := writer.Write([]byte(text))
+	require.NoError(t, err)
 	require.NoError(t, writer.Close())
 	path := filepath.Join(t.TempDir(), "series.csv.gz")
 	require.NoError(t, os.WriteFile(path, packed.Bytes(), 0o600))
