@@ -229,6 +229,31 @@ func TestCloudHidesHectaresAndDetectionsWaitForAnImage(t *testing.T) {
 	assert.Empty(t, w.listed(PendingKey))
 }
 
+func TestCloudInTheLastImageOfAMonthHidesAsMuchAsInADailyMap(t *testing.T) {
+	for _, centre := range []orb.Point{inland, {-120.02, 38.3}} {
+		tiles := tilesAt(t, centre)
+		tile, cloud := tiles[len(tiles)-1], disc(centre, 1500, 1000)
+		inputs := ledger.Inputs{Detections: []fire.Detection{{Point: disc(centre, 900, 0).Centre, Time: (july10 - 2).Time()}}, LastImage: july10}
+		day, month := blank(product.R0, tile, july10, centre), blank(product.NTC, tile, july10, centre)
+		for m, hidden := range map[*product.Map]int16{day: product.Unobserved, month: product.Unburned} {
+			disc(centre, 0, 800).Burn(m, july10)
+			cloud.Paint(m, hidden)
+		}
+		daily, monthly := newWorld(t), newWorld(t)
+		daily.update(scars.PutRuns(t, daily.store, day, inputs))
+		inputs.LastClear = ledger.NewLastClear(tile)
+		inputs.LastClear.Sample(day.Window, func(pixel int) calendar.Day {
+			if day.Layers[product.DayOfBurn][pixel] == product.Unobserved {
+				return july10 - 5
+			}
+			return july10
+		})
+		monthly.update(scars.PutRuns(t, monthly.store, month, inputs))
+		assert.InEpsilon(t, daily.only().HectaresHidden, monthly.only().HectaresHidden, 0.25)
+		assert.Len(t, monthly.listed(PendingKey), 1)
+	}
+}
+
 func TestGroundOutsideTheAreaIsNotCloud(t *testing.T) {
 	m := burned(product.R0, july10, disc(inland, 0, 800))
 	outside := disc(inland, 1500, 1000)

@@ -84,8 +84,8 @@ func (s *source) enter(ctx context.Context, e *extract) ([]Block, error) {
 	observed := mapped.Subtract(transfer.Set(e.Unobserved))
 	whole := Sheet{
 		Spec: e.Spec, Version: e.version, Resampled: e.zone() != s.cell.Zone,
-		Bounds: mapped.Bounds(), Burns: burns, LastLook: min(e.Spec.Period.To, e.LastImage),
-		Seen: observed.Sample(SquarePixels), Unseen: mapped.Subtract(observed).Sample(SquarePixels),
+		Bounds: mapped.Bounds(), Burns: burns,
+		Mapped: mapped.Sample(SquarePixels), Views: e.views(s.cell, observed),
 	}
 	for _, d := range e.Detections {
 		if mapped.Contains(pixelAt(s.cell.Zone, d.Point)) {
@@ -135,7 +135,7 @@ func (s Sheet) during(month calendar.Period, zone grid.Zone) Sheet {
 	waiting := month.Intersect(s.Spec.Period).From - waitingDays
 	s.Detections = slices.DeleteFunc(slices.Clone(s.Detections), func(d Detection) bool {
 		day := d.Day()
-		awaitsImage := day >= waiting && (day >= s.LastLook || !s.Seen.Contains(SquareAt(zone, d.Point)))
+		awaitsImage := day >= waiting && !s.seenAfter(SquareAt(zone, d.Point), day)
 		return day > month.To || day < burning && !awaitsImage
 	})
 	return s

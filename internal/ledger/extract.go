@@ -29,12 +29,16 @@ type Inputs struct {
 	Detections []fire.Detection
 	// LastImage is the day of the newest scene.
 	LastImage calendar.Day
+	// LastClear is nil if all observed ground was clear in the period's last image.
+	LastClear *LastClear
 }
 
 // extract is an item's runs asset. Its pixels lie on the lattice of the tile's zone.
 type extract struct {
-	Spec               product.Spec
-	LastImage          calendar.Day
+	Spec product.Spec
+	// Observed ground was last seen on LastLook, but for the Stale squares.
+	LastLook           calendar.Day
+	Stale              []View
 	Mapped, Unobserved runs.Set
 	Burns              runs.Burns
 	Detections         []Detection
@@ -60,10 +64,11 @@ func Encode(m *product.Map, inputs Inputs) ([]byte, error) {
 	}
 	window := m.Window.Add(m.Spec.Tile.Offset())
 	e := extract{
-		Spec: m.Spec, LastImage: inputs.LastImage, Burns: burns,
+		Spec: m.Spec, LastLook: min(m.Spec.Period.To, inputs.LastImage), Burns: burns,
 		Mapped:     runs.Masked(inputs.Inside, window),
 		Unobserved: runs.Between(m.Layers[product.DayOfBurn], window, math.MinInt16, product.Unobserved),
 	}
+	e.Stale = inputs.LastClear.before(e.LastLook)
 	relevant := calendar.Period{From: m.Spec.Inputs().From, To: m.Spec.Period.To}
 	for _, d := range inputs.Detections {
 		if relevant.Contains(calendar.DayOf(d.Time)) && e.Mapped.Contains(pixelAt(e.zone(), d.Point)) {

@@ -39,10 +39,15 @@ type Sheet struct {
 	// Checked is the pixels that this item observed among those that lesser revisions call burned.
 	// Whole cloud masks would be most of the page, so they are read from the items when needed.
 	Checked runs.Set
-	// Seen and Unseen are the squares that the item did and did not observe, up to LastLook.
-	Seen, Unseen runs.Set
-	LastLook     calendar.Day
-	Detections   []Detection
+	// Mapped is squares, and Views those of them that the item observed.
+	Mapped     runs.Set
+	Views      []View
+	Detections []Detection
+}
+
+// seenAfter reports whether the item saw a square after a day.
+func (s *Sheet) seenAfter(square image.Point, day calendar.Day) bool {
+	return slices.ContainsFunc(s.Views, func(v View) bool { return v.Day > day && v.Squares.Contains(square) })
 }
 
 // hindsight ranks revisions: the days after a day that an item could draw on.

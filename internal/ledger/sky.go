@@ -17,14 +17,16 @@ type Sky struct {
 func (b *Book) Sky() *Sky {
 	var bounds image.Rectangle
 	for _, sheet := range b.Pages[Reach].Sheets {
-		bounds = bounds.Union(sheet.Seen.Bounds()).Union(sheet.Unseen.Bounds())
+		bounds = bounds.Union(sheet.Mapped.Bounds())
 	}
 	size := bounds.Dx() * bounds.Dy()
 	sky := &Sky{squares: bounds, mapped: make([]calendar.Day, size), seen: make([]calendar.Day, size)}
 	for _, page := range b.Pages {
 		for _, sheet := range page.Sheets {
-			sky.raise(sky.seen, sheet.Seen, sheet.LastLook)
-			sky.raise(sky.mapped, sheet.Unseen, sheet.Spec.Period.To)
+			sky.raise(sky.mapped, sheet.Mapped, sheet.Spec.Period.To)
+			for _, view := range sheet.Views {
+				sky.raise(sky.seen, view.Squares, view.Day)
+			}
 		}
 	}
 	return sky
@@ -55,9 +57,5 @@ func (s *Sky) Hidden(square image.Point, since calendar.Day) bool {
 // Awaits reports whether a mapped square has not been seen after a day. An image of the same day
 // does not count, since Sentinel-2 passes before VIIRS's afternoon overpass.
 func (s *Sky) Awaits(square image.Point, day calendar.Day) bool {
-	if !square.In(s.squares) {
-		return false
-	}
-	seen := s.seen[s.index(square)]
-	return seen <= day && max(seen, s.mapped[s.index(square)]) > 0
+	return square.In(s.squares) && s.seen[s.index(square)] <= day && s.mapped[s.index(square)] > 0
 }
