@@ -79,6 +79,7 @@ func (f *sourceFlags) openFires(ctx context.Context, mapped calendar.Period, fil
 		fires, err = downloads, downloads.CheckReach(mapped.Widen(product.ContextDays))
 	default:
 		firms := fire.NewFIRMS(os.Getenv("BURNSCAR_FIRMS_URL"), os.Getenv("FIRMS_MAP_KEY"), files, time.Now())
+		firms.QuotaPause = 2 * time.Minute // a run over many tiles can spend the quota, which renews every ten
 		fires, err = firms, firms.CheckReach(mapped)
 	}
 	if err != nil {

@@ -27,6 +27,8 @@ import (
 // maxFileBytes, once unpacked, leaves room for MaxRows in the widest format.
 const maxFileBytes = 24 << 30
 
+var errTooLarge = fmt.Errorf("it holds more than %d GB: download a smaller area or fewer days", maxFileBytes>>30)
+
 // ErrNotCovered means that a source knows nothing of any day asked for.
 var ErrNotCovered = errors.New("there is no fire data")
 
@@ -157,13 +159,18 @@ func (f *Files) readAll(ctx context.Context, folder fs.FS, onDisk bool) error {
 }
 
 func (f *Files) readOne(ctx context.Context, file fs.File, name string, onDisk bool) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	} else if info.Size() > maxFileBytes {
+		return errTooLarge
+	}
 	content := bufio.NewReaderSize(file, headBytes)
 	var unpacked io.Reader = content
 	switch magic, _ := content.Peek(4); {
 	case string(magic) == "PK\x03\x04":
-		info, err := file.Stat()
 		at, seekable := file.(io.ReaderAt)
-		if err != nil || !onDisk || !seekable {
+		if !onDisk || !seekable {
 			return errors.New("it is a zip inside a zip: unpack the outer one")
 		}
 		archive, err := zip.NewReader(at, info.Size())
@@ -172,7 +179,6 @@ func (f *Files) readOne(ctx context.Context, file fs.File, name string, onDisk b
 		}
 		return f.readAll(ctx, archive, false)
 	case strings.HasPrefix(string(magic), "\x1f\x8b"):
-		var err error
 		if unpacked, err = gzip.NewReader(content); err != nil {
 			return err
 		}
@@ -190,7 +196,7 @@ func parseInto(ctx context.Context, into *table, name string, content io.Reader)
 	limited := &io.LimitedReader{R: content, N: maxFileBytes}
 	switch err := read(ctx, limited); {
 	case limited.N == 0:
-		return fmt.Errorf("it unpacks to more than %d GB: download a smaller area or fewer days", maxFileBytes>>30)
+		return errTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("it was cut short (%w): download it again", err)
 	case err != nil:

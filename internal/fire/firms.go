@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/paulmach/orb"
 	"golang.org/x/sync/errgroup"
 
@@ -36,6 +37,7 @@ const (
 
 	daysPerRequest   = 5
 	parallelRequests = 4
+	quotaTries       = 7
 	// Beyond this many detections, what was fetched for earlier boxes is forgotten.
 	rememberedRows = 2_000_000
 )
@@ -60,6 +62,9 @@ var (
 //
 // It asks for nothing twice, so it never sees later arrivals: make a new one for each run or poll.
 type FIRMS struct {
+	// QuotaPause, if set, is the wait between tries once the key's quota is spent. Without it that is an error at once.
+	QuotaPause time.Duration
+
 	root, key string
 	files     *remote.Reader
 	today     calendar.Day
@@ -265,6 +270,18 @@ func (f *FIRMS) loadAvailability(ctx context.Context) error {
 }
 
 func (f *FIRMS) download(ctx context.Context, address string, into *table) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := f.downloadOnce(ctx, address, into)
+		if err != nil && (f.QuotaPause == 0 || !errors.Is(err, ErrQuotaSpent)) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(f.QuotaPause)), backoff.WithMaxTries(quotaTries),
+		backoff.WithNotify(func(error, time.Duration) { slog.WarnContext(ctx, "waiting for the FIRMS key's quota to renew") }))
+	return err
+}
+
+func (f *FIRMS) downloadOnce(ctx context.Context, address string, into *table) error {
 	reply, err := f.get(ctx, address)
 	if err != nil {
 		return err

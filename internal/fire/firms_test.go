@@ -140,6 +140,18 @@ func TestALostConnectionDoesNotShowTheKey(t *testing.T) {
 	assert.NotContains(t, err.Error(), feeds.Key)
 }
 
+func TestASpentQuotaCanBeWaitedOut(t *testing.T) {
+	server := newFIRMS(t, burning(fire.NOAA20, place, lastDays(3))...)
+	server.Intercept(feeds.Answer(http.StatusOK, "Exceeding allowed transaction limit.", func(r *http.Request) bool {
+		return pathHas("/area/")(r) && len(server.Requests()) < 5
+	}))
+	firms := client(server, feeds.Key)
+	firms.QuotaPause = time.Microsecond
+	set, err := firms.Fires(t.Context(), nearPlace, lastDays(3))
+	require.NoError(t, err)
+	assert.Len(t, set.Detections, 3)
+}
+
 func TestAWrongKeySaysHowToGetOne(t *testing.T) {
 	_, err := client(newFIRMS(t), "my key").Fires(t.Context(), nearPlace, lastDays(3))
 	assert.ErrorIs(t, err, fire.ErrKeyRefused)

@@ -146,17 +146,6 @@ func (c Coverage) Add(satellite Satellite, days calendar.Period) {
 	}
 }
 
-// During returns the coverage of a period alone.
-func (c Coverage) During(period calendar.Period) Coverage {
-	part := Coverage{}
-	for day := range period.Days() {
-		if satellites, ok := c[day]; ok {
-			part[day] = satellites
-		}
-	}
-	return part
-}
-
 // Runs returns the covered days as periods, in order.
 func (c Coverage) Runs() []calendar.Period { return calendar.Runs(slices.Sorted(maps.Keys(c))) }
 

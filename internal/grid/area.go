@@ -30,6 +30,7 @@ type Area struct {
 	polygons orb.MultiPolygon // cut at 180 degrees
 	bounds   []orb.Bound      // of each polygon
 	shapes   sync.Map         // by Tile, the polygons on its grid
+	parts    sync.Map // by orb.Bound, the *Area within it
 }
 
 func newArea(tiles []Tile, polygons orb.MultiPolygon) *Area {
@@ -81,7 +82,7 @@ func BoxArea(west, south, east, north float64) (*Area, error) {
 }
 
 // PolygonArea returns the union of the polygons in WGS84 geometries. Points and lines are passed over.
-// An edge that spans more than 180 degrees of longitude is taken the short way, across the antimeridian.
+// An edge that spans more than 270 degrees of longitude is taken the short way, across the antimeridian.
 func PolygonArea(geometries ...orb.Geometry) (*Area, error) {
 	var polygons orb.MultiPolygon
 	points := 0
@@ -158,7 +159,7 @@ func unwrap(ring orb.Ring) orb.Ring {
 	}
 	unwrapped, turn := ring.Clone(), 0.0
 	for i := 1; i < len(ring); i++ {
-		if step := ring[i].Lon() - ring[i-1].Lon(); math.Abs(step) > 180 {
+		if step := ring[i].Lon() - ring[i-1].Lon(); math.Abs(step) > 270 {
 			turn -= math.Copysign(360, step)
 		}
 		unwrapped[i][0] += turn

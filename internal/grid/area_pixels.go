@@ -83,16 +83,12 @@ func (a *Area) shapeOn(tile Tile) orb.MultiPolygon {
 	const marginPixels, sliverPixels = 50, 1e-3
 	var shape orb.MultiPolygon
 	for _, box := range SplitBound(tile.Bound(Whole.Inset(-marginPixels))) {
-		for i, polygon := range a.polygons {
-			if !box.Intersects(a.bounds[i]) {
-				continue
-			}
-			part := clip.Polygon(box, polygon.Clone())
+		for _, part := range a.around(box, 16).around(box, 4).clipped(box) {
 			for j, ring := range part {
 				part[j] = tile.ringToPixels(ring)
 			}
 			// The area of a bow tie sums to nothing, so a shape wholly on the tile is kept untested.
-			whole := len(part) > 0 && tilePlane.Union(part.Bound()) == tilePlane
+			whole := tilePlane.Union(part.Bound()) == tilePlane
 			if part = clip.Polygon(tilePlane, part); whole || len(part) > 0 && planar.Area(part) > sliverPixels {
 				shape = append(shape, part)
 			}
@@ -102,6 +98,31 @@ func (a *Area) shapeOn(tile Tile) orb.MultiPolygon {
 		a.shapes.Store(tile, shape)
 	}
 	return shape
+}
+
+// around returns the part of the area in a square, a little larger than the given degrees, that holds the box.
+// Tiles share these squares, so that a country's whole outline is not clipped once for each tile.
+func (a *Area) around(box orb.Bound, degrees float64) *Area {
+	corner := orb.Point{degrees * math.Floor(box.Left()/degrees), degrees * math.Floor(box.Bottom()/degrees)}
+	side := degrees + math.Ceil(max(box.Right()-box.Left(), box.Top()-box.Bottom()))
+	square := corner.Bound().Extend(orb.Point{corner.Lon() + side, corner.Lat() + side})
+	part, known := a.parts.Load(square)
+	if !known {
+		part, _ = a.parts.LoadOrStore(square, newArea(nil, a.clipped(square)))
+	}
+	return part.(*Area)
+}
+
+// clipped returns a copy of what lies in the box.
+func (a *Area) clipped(box orb.Bound) (parts orb.MultiPolygon) {
+	for i, polygon := range a.polygons {
+		if box.Intersects(a.bounds[i]) {
+			if part := clip.Polygon(box, polygon.Clone()); len(part) > 0 {
+				parts = append(parts, part.Clone()) // clipping leaves the rings at their old capacity
+			}
+		}
+	}
+	return parts
 }
 
 func (t Tile) ringToPixels(ring orb.Ring) orb.Ring {

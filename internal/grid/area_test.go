@@ -156,3 +156,37 @@ func TestAreaSurvivesJSON(t *testing.T) {
 	assert.Equal(t, grid.Whole, read.Window(tileNamed(t, "11SLU")))
 	assert.ErrorContains(t, json.Unmarshal([]byte(`{"version":2}`), &read), "upgrade")
 }
+
+func BenchmarkTilesOfACountry(b *testing.B) {
+	const points = 1_000_000
+	outline := make(orb.Ring, points)
+	for i := range outline {
+		angle := 2 * math.Pi * float64(i) / points
+		radius := 15 + math.Sin(40*angle) + 0.05*math.Sin(3000*angle)
+		outline[i] = orb.Point{-55 + radius*math.Cos(angle), -10 + radius*math.Sin(angle)}
+	}
+	for b.Loop() {
+		area, err := grid.PolygonArea(orb.Polygon{outline})
+		require.NoError(b, err)
+		b.ReportMetric(float64(len(area.Tiles())), "tiles")
+	}
+}
+
+func FuzzArea(f *testing.F) {
+	f.Add(179.9, -16.9, -179.9, -16.8, 180.0, -16.7)
+	f.Add(-118.5, 34.3, -118.4, 34.4, -118.6, 34.5)
+	tiles := []grid.Tile{tileNamed(f, "01KAB"), tileNamed(f, "11SLU")}
+	f.Fuzz(func(t *testing.T, x1, y1, x2, y2, x3, y3 float64) {
+		box, _ := grid.BoxArea(x1, y1, x2, y2)
+		triangle, _ := grid.PolygonArea(orb.Polygon{{{x1, y1}, {x2, y2}, {x3, y3}}})
+		for _, area := range []*grid.Area{box, triangle} {
+			for _, tile := range tiles {
+				if area != nil {
+					window := area.Window(tile)
+					require.True(t, window.In(grid.Whole))
+					area.Mask(tile, image.Rect(0, 0, 64, 64).Add(window.Min))
+				}
+			}
+		}
+	})
+}

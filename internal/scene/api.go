@@ -106,7 +106,7 @@ func (a api) allPages(ctx context.Context, next link) ([]json.RawMessage, error)
 			}
 		}
 		following, more := page.link("next")
-		matched := max(page.Matched, page.Context.Matched)
+		matched := page.matched()
 		switch {
 		case max(matched, len(items)) > maxSearchItems:
 			return nil, fault.Invalidf("%s matches more than %d items for one tile, so it cannot be filtering by tile: "+
@@ -132,7 +132,7 @@ func (a api) allPages(ctx context.Context, next link) ([]json.RawMessage, error)
 func (a api) page(ctx context.Context, at link, limit *int) (document, error) {
 	var reply []byte
 	var err error
-	if strings.EqualFold(at.Method, http.MethodPost) {
+	if at.isPost() {
 		reply, err = a.files.Post(ctx, at.Href, func(failure error) any {
 			// A reply that is too large fails as 500 or 502, and would again.
 			if status, ok := errors.AsType[*remote.StatusError](failure); ok && status.Code >= http.StatusInternalServerError {

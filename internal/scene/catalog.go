@@ -7,12 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/burnscar/burnscar/internal/fault"
 	"github.com/burnscar/burnscar/internal/remote"
@@ -128,28 +131,25 @@ func load(ctx context.Context, href string, files *remote.Reader) ([]byte, error
 }
 
 func parseDocument(text []byte, href string) (found contents, err error) {
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); err != nil {
+		return found, err
+	}
 	var doc document
 	if err := json.Unmarshal(text, &doc); err != nil {
 		if _, broken := errors.AsType[*json.SyntaxError](err); broken || doc.Type != "" {
 			return found, fault.Invalidf("%w: %w", errNotSTAC, err)
 		}
 	}
-	switch doc.Type {
-	case "Feature":
+	switch {
+	case doc.Type == "Feature":
 		doc.Features = []json.RawMessage{text}
-	case "FeatureCollection":
-	default: // catalogs before STAC 1.0 have no type
-		for _, l := range doc.Links {
-			if l.Rel == "child" || l.Rel == "item" {
-				target, err := resolve(href, l.Href)
-				if err != nil {
-					return found, err
-				}
-				found.links = append(found.links, target)
-			}
-		}
-		if len(doc.Links) == 0 {
-			found.refusal = errNotSTAC
+	case doc.isAPI():
+		found.refusal = errors.New("it is a copy of a STAC API's first page: give the API's address")
+	case doc.Type != "FeatureCollection" && len(doc.Links) == 0:
+		found.refusal = errNotSTAC
+	default:
+		if found.links, err = doc.onward(href); err != nil {
+			return found, err
 		}
 	}
 	for _, feature := range doc.Features {
@@ -164,4 +164,24 @@ func parseDocument(text []byte, href string) (found contents, err error) {
 		}
 	}
 	return found, nil
+}
+
+// onward returns the documents that a catalog links to, or the page that follows a remote list of items.
+func (d document) onward(href string) (targets []string, err error) {
+	for _, l := range d.Links {
+		nextPage := l.Rel == "next" && len(d.Features) > 0
+		if nextPage && (!remote.IsRemote(href) || l.isPost()) {
+			if d.matched() > len(d.Features) {
+				slog.Warn("only one page of a search is read; give --scenes the API itself to have them all",
+					"file", remote.Display(href), "items", len(d.Features), "of", d.matched())
+			}
+		} else if nextPage || l.Rel == "child" || l.Rel == "item" {
+			target, err := resolve(href, l.Href)
+			if err != nil {
+				return nil, err
+			}
+			targets = append(targets, target)
+		}
+	}
+	return targets, nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"net/http"
 	"os"
 	"path"
 	"regexp"
@@ -42,6 +43,15 @@ func (d document) link(rel string) (link, bool) {
 	return link{}, false
 }
 
+func (d document) matched() int { return max(d.Matched, d.Context.Matched) }
+
+func (d document) isAPI() bool {
+	_, searchable := d.link("search")
+	return searchable && len(d.ConformsTo) > 0
+}
+
+func (l link) isPost() bool { return strings.EqualFold(l.Method, http.MethodPost) }
+
 // body returns a copy that may be written to.
 func (l link) body() map[string]any {
 	body := map[string]any{}
@@ -49,7 +59,7 @@ func (l link) body() map[string]any {
 	return body
 }
 
-var apiEndpoint = regexp.MustCompile(`^(https?://.+?)/(?:search|collections/([^/]+?)(?:/items)?)/?$`)
+var apiEndpoint = regexp.MustCompile(`^(https?://[^?]+?)/(?:search|collections/([^/?]+?)(?:/items)?)/?$`)
 
 // Open returns the scenes at a location: a STAC API or one of its collections, a static catalog,
 // a file of one or more items, or a folder of such files. It lets files read from the location's host, from
@@ -79,14 +89,13 @@ func Open(ctx context.Context, location string, files *remote.Reader) (Source, e
 		return nil, err
 	}
 	var landing document
-	if json.Unmarshal(text, &landing) == nil {
-		if search, ok := landing.link("search"); ok && len(landing.ConformsTo) > 0 {
-			source := api{files: files, collections: landing.collections(collection), byFootprint: !landing.conformsTo("#query")}
-			source.search, err = resolve(root, search.Href)
-			return source, err
-		}
+	if json.Unmarshal(text, &landing) != nil || !landing.isAPI() {
+		return readCatalog(ctx, location, files)
 	}
-	return readCatalog(ctx, location, files)
+	search, _ := landing.link("search")
+	source := api{files: files, collections: landing.collections(collection), byFootprint: !landing.conformsTo("#query")}
+	source.search, err = resolve(root, search.Href)
+	return source, err
 }
 
 func (d document) conformsTo(suffix string) bool {

@@ -241,6 +241,33 @@ func TestEveryKindOfLocationGivesTheSameScenes(t *testing.T) {
 	assert.Equal(t, ids[:1], search(t, open(t, filepath.Join(dir, "tile", ids[0]+".json")), "11SLU"))
 }
 
+func TestARemoteListIsReadToItsLastPage(t *testing.T) {
+	items, ids := daily(3)
+	dir := t.TempDir()
+	write(t, dir+"/1.json", object{"type": "FeatureCollection", "features": items[:2], "links": []object{{"rel": "next", "href": "2.json"}}})
+	write(t, dir+"/2.json", object{"type": "FeatureCollection", "features": items[2:]})
+	assert.Equal(t, ids, search(t, open(t, feeds.NewEarthSearch(t, dir).FilesURL+"/1.json?limit=2"), "11SLU"))
+}
+
+func TestSamplesThatHoldNoScenesAreRefused(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"earthsearch/granule/*":          "not a STAC item",
+		"earthsearch/api/*.request.json": "not a STAC item",
+		"earthsearch/api/error_404.json": "not a STAC item",
+		"earthsearch/api/landing.json":   "give the API's address",
+		"earthsearch/collections/*":      "no STAC items",
+		"events/*":                       "not a STAC item",
+		"landcover/*.json":               "not a Sentinel-2 Level-2A scene",
+	} {
+		paths, _ := filepath.Glob(filepath.Join(testkit.SharedData(t, "samples"), pattern))
+		require.NotEmpty(t, paths)
+		for _, path := range paths {
+			_, err := scene.Open(t.Context(), path, impatientReader())
+			assert.ErrorContains(t, err, want, path)
+		}
+	}
+}
+
 func TestTheCasesOpenWithoutTheNetwork(t *testing.T) {
 	files := impatientReader()
 	source, err := scene.Open(t.Context(), testkit.SharedData(t, "cases"), files)
