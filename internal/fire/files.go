@@ -37,8 +37,8 @@ var ErrNotCovered = errors.New("there is no fire data")
 // A file cannot say which days it covers, so each is taken to cover, for each satellite,
 // the days from its first row to its last.
 type Files struct {
-	table    *table
-	checked  sync.Map // set of boxes
+	table   *table
+	checked sync.Map // set of boxes
 }
 
 // ReadFiles reads FIRMS downloads in any layout: CSV, JSON or shapefile, bare, gzipped, zipped or in a folder.

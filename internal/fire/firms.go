@@ -72,7 +72,7 @@ type FIRMS struct {
 	mutex     sync.Mutex
 	available map[string]calendar.Period // by FIRMS's name for a source
 	fetched   map[query][]Detection
-	rows      int // in fetched
+	rows      int               // in fetched
 	keyless   map[string]*table // by address
 	lost      map[Satellite]error
 }

@@ -30,7 +30,7 @@ type Area struct {
 	polygons orb.MultiPolygon // cut at 180 degrees
 	bounds   []orb.Bound      // of each polygon
 	shapes   sync.Map         // by Tile, the polygons on its grid
-	parts    sync.Map // by orb.Bound, the *Area within it
+	parts    sync.Map         // by orb.Bound, the *Area within it
 }
 
 func newArea(tiles []Tile, polygons orb.MultiPolygon) *Area {

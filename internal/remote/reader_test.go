@@ -141,15 +141,15 @@ func TestAllowedHostsMatchWhole(t *testing.T) {
 	files.AllowHosts(" Data.example ", "")
 	for href, allowed := range map[string]bool{
 		"s3://e84-earth-search-sentinel-data/B04.tif": true,
-		"s3://mine/other":                        true,
-		"https://data.example:443/a":             true,
-		"s3://sentinel-cogs/B04.tif":             false,
-		"s3://mine-too/a":                        false,
-		"http://data.example/a":                  false,
-		"https://data.example:8443/a":            false,
-		"https://data.example.other.example/a":   false,
-		"https://data.example@other.example/a":   false,
-		"https:///a":                             false,
+		"s3://mine/other":                      true,
+		"https://data.example:443/a":           true,
+		"s3://sentinel-cogs/B04.tif":           false,
+		"s3://mine-too/a":                      false,
+		"http://data.example/a":                false,
+		"https://data.example:8443/a":          false,
+		"https://data.example.other.example/a": false,
+		"https://data.example@other.example/a": false,
+		"https:///a":                           false,
 	} {
 		assert.Equal(t, allowed, files.Check(href) == nil, href)
 	}

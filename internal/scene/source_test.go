@@ -168,7 +168,7 @@ func TestVersionsCollapseAndSplitOverpassesStay(t *testing.T) {
 		legacy("S2A_30SUF_20250729_1_L2A", "2025-07-29T11:13:12Z", "20250729T110950", "2025-07-29"),
 	)
 	assert.Equal(t, []string{
-		"S2A_30SUF_20190208_0_L2A", // the later processing
+		"S2A_30SUF_20190208_0_L2A",                             // the later processing
 		"S2A_30SUF_20220208_0_L2A", "S2A_30SUF_20220208_1_L2A", // a year that Collection 1 lacks
 		"S2C_T30SUF_20250729T105521_L2A", "S2C_T30SUF_20250729T110310_L2A",
 		"S2A_30SUF_20250729_1_L2A", // another satellite, ten minutes on
