@@ -88,7 +88,7 @@ func runDemo(command *cobra.Command, options mapOptions) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(say, "\nAgainst the simulated truth, Dice is %s%%: see %s\nReal fires are harder: see docs/model-card.md\n\n", dice, filepath.Join(options.out, demoReport))
+	fmt.Fprintf(say, "\nAgainst the simulated truth, Dice is %s%%: see %s\nFor its accuracy on real fires, see docs/model-card.md\n\n", dice, filepath.Join(options.out, demoReport))
 	fmt.Fprintf(say, "Open the map in a browser:\n\n  %s serve %s\n", shellWord(os.Args[0]), shellWord(options.out))
 	return nil
 }
