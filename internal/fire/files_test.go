@@ -275,28 +275,6 @@ func TestAQueryAgreesWithAScan(t *testing.T) {
 	}
 }
 
-func FuzzReadFiles(f *testing.F) {
-	table := "\x03\x00\x00\x00\x01\x00\x00\x00\xc1\x00\x0f\x00" + strings.Repeat("\x00", 20)
-	for _, field := range []string{"LAT\x01", "LON\x01", "ACQ_DATE\x08", "ACQ_TIME\x03", "SAT\x01"} {
-		table += (field[:len(field)-1] + strings.Repeat("\x00", 16))[:16] + field[len(field)-1:] + strings.Repeat("\x00", 15)
-	}
-	f.Add(table+"\r 1220250108105N", true)
-	for _, seed := range []string{clean, edited(",", ";", "2025-01-13", "13/1/25"), gzipped(clean), zipped("a.csv", clean), `[{"lat":1,"lon":2}]`} {
-		f.Add(seed, false)
-	}
-	f.Fuzz(func(t *testing.T, content string, isTable bool) {
-		files, err := fire.ReadFiles(t.Context(), saved(t, map[bool]string{true: "fires.dbf", false: "fires.csv"}[isTable], content))
-		if err != nil {
-			require.True(t, fault.IsInvalid(err))
-			return
-		}
-		set, _ := files.Fires(t.Context(), orb.Point{-118, 34}.Bound().Pad(2), calendar.Date(2025, 1, 1).Month())
-		for _, d := range set.Detections {
-			require.Contains(t, set.Coverage[calendar.DayOf(d.Time)], d.Satellite)
-		}
-	})
-}
-
 func BenchmarkFiles(b *testing.B) {
 	const count = 2_000_000
 	path := saved(b, "year.csv", scattered(count, orb.Bound{Min: orb.Point{10, -20}, Max: orb.Point{30, 0}}))

@@ -20,8 +20,9 @@ import (
 
 const (
 	// headBytes holds the header and any title above it.
-	headBytes   = 64 << 10
-	maxRowBytes = 1 << 20
+	headBytes     = 64 << 10
+	maxTitleLines = 100
+	maxRowBytes   = 1 << 20
 )
 
 // readText reads delimited text or a JSON array.
@@ -72,7 +73,8 @@ func findHeader(head string) (separator rune, linesAbove, bytesAbove int, err er
 		lineEnd = "\r"
 	}
 	nearest := layoutOf(nil)
-	for line := range strings.SplitAfterSeq(head, lineEnd) {
+	lines := strings.SplitAfterN(head, lineEnd, maxTitleLines+2)
+	for _, line := range lines[:min(len(lines), maxTitleLines+1)] {
 		for _, separator := range ",;\t| " {
 			names, _ := delimited(strings.NewReader(line), separator).Read()
 			if candidate := layoutOf(names); candidate.missing() == nil {

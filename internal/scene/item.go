@@ -95,7 +95,7 @@ func (it item) scene(base string) (Scene, error) {
 	if err != nil {
 		return Scene{}, err
 	}
-	sensed, err := time.Parse(time.RFC3339, cmp.Or(p.Datetime, p.Start))
+	sensed, err := time.Parse(time.RFC3339, strings.Replace(cmp.Or(p.Datetime, p.Start), " ", "T", 1))
 	if err != nil {
 		return Scene{}, fmt.Errorf("its datetime %q is not a time such as 2025-01-07T18:45:00Z", p.Datetime)
 	}

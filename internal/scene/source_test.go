@@ -153,6 +153,24 @@ func TestTheRecordedLandingPageLeadsToSearch(t *testing.T) {
 	assert.Equal(t, ids, search(t, open(t, server.URL), "11SLU"))
 }
 
+func TestAnAPIWithoutTheQueryExtensionIsAskedByFootprint(t *testing.T) {
+	items, ids := daily(2)
+	server, _ := earthSearch(t)
+	server.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		reply, body := object{"conformsTo": []string{"item-search"}, "links": []object{{"rel": "search", "href": "/search"}}}, object{}
+		if json.NewDecoder(r.Body).Decode(&body) == nil {
+			assert.Contains(t, body, "intersects")
+			assert.NotContains(t, body, "query")
+			next := object{"rel": "next", "href": "/search", "method": "POST", "merge": true, "body": object{"token": "2"}}
+			if reply = (object{"type": "FeatureCollection", "features": items[:1], "links": []object{next}}); body["token"] == "2" {
+				reply["features"], reply["links"] = items[1:], nil
+			}
+		}
+		return json.NewEncoder(w).Encode(reply) == nil
+	})
+	assert.Equal(t, ids, search(t, open(t, server.URL), "11SLU"))
+}
+
 func TestVersionsCollapseAndSplitOverpassesStay(t *testing.T) {
 	legacy := func(id, sensed, strip, generated string) json.RawMessage {
 		return newItem(id, sensed, object{"s2:datastrip_id": "S2A_DS_S" + strip + "_N05.00", "s2:generation_time": generated + "T00:00:00Z"})
