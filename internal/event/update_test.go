@@ -201,7 +201,9 @@ func TestAnItemCostsTheSameInALargerCatalog(t *testing.T) {
 		require.NoError(t, err)
 		return [2]int64{counted.reads.Load(), 1000 - counted.writes.Load()}
 	}
-	assert.Equal(t, requests(0), requests(8))
+	small := requests(0)
+	t.Log("reads and writes:", small)
+	assert.Equal(t, small, requests(8))
 }
 
 func TestRebuildForgetsDeletedItemsAndKeepsIDs(t *testing.T) {
