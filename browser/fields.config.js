@@ -14,3 +14,4 @@ for (const [field, description] of Object.entries({
 })) {
   Registry.addMetadataField(`burnscar:${field}`, description);
 }
+Registry.addMetadataField("renders", { label: "Drawn as", formatter: () => "See the render extension in the source" });

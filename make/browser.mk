@@ -1,6 +1,7 @@
 # STAC Browser, built from its npm package with the files in browser/ laid over it.
 BROWSER_PACKAGE := @radiantearth/stac-browser@4.0.1
 BROWSER_SOURCE := build/stac-browser
+BROWSER_FILES := $(wildcard browser/*.js browser/*.css)
 NODE := $(ENVS)/node
 NPM := cd $(BROWSER_SOURCE) && PATH="$(NODE)/bin:$$PATH" npm --loglevel=error --no-audit --no-fund --no-update-notifier
 
@@ -21,8 +22,12 @@ $(BROWSER_SOURCE)/.installed: browser/package-lock.json | node-env
 	@$(NPM) ci --ignore-scripts --include=dev >&2
 	@touch $@
 
-build/browser/index.html: $(BROWSER_SOURCE)/.installed $(wildcard browser/*.js) | node-env
-	@cp browser/*.js $(BROWSER_SOURCE)
+build/browser/index.html: $(BROWSER_SOURCE)/.installed $(BROWSER_FILES) | node-env
+	@cp $(BROWSER_FILES) $(BROWSER_SOURCE)
 	@$(NPM) run build:minimal -- --CONFIG=settings.js --skip-plugins=eslint >build.log 2>&1 || { cat build.log >&2; exit 1; }
 	@cp $(BROWSER_SOURCE)/LICENSE $(BROWSER_SOURCE)/dist
 	@rm -rf build/browser && mv $(BROWSER_SOURCE)/dist build/browser
+
+.PHONY: screenshot
+screenshot: build browser ## Redraw docs/images/browser.png from the demo
+	go test -trimpath ./internal/serve -run STACBrowser -screenshot $(CURDIR)/docs/images/browser.png
