@@ -29,6 +29,15 @@ type Judge struct {
 	Density func(pixel, before, after int) (float32, bool)
 }
 
+// Level writes to out the series that the network is to see, anchored at the period's end.
+func (j Judge) Level(period calendar.Period, looks []Look, dates []int16, out []Look) {
+	anchor := len(looks) - 1
+	for anchor > 0 && j.Block.Days[dates[anchor]] > period.To {
+		anchor--
+	}
+	j.Around.Level(looks, dates, anchor, out)
+}
+
 // Findings appends a finding for each look, in or near the period, that shows a change.
 func (j Judge) Findings(findings []Finding, pixel int, period calendar.Period, looks []Look, dates []int16, predictions []Prediction) []Finding {
 	period = period.Widen(BufferDays)
@@ -38,11 +47,8 @@ func (j Judge) Findings(findings []Finding, pixel int, period calendar.Period, l
 		if !period.Contains(day) {
 			continue
 		}
-		change := charIndex(looks[i]) - charIndex(looks[i-1])
-		if change-lowestShift <= leastChange || !canBurn(j.Block.Frames[before].Classes[pixel], looks[i-1]) {
-			continue
-		}
-		if change -= j.Around.Shift(before, after); change <= leastChange {
+		change := j.Around.drift(before, after).change(looks[i-1], looks[i])
+		if change <= leastChange || !canBurn(j.Block.Frames[before].Classes[pixel], looks[i-1]) {
 			continue
 		}
 		if density, inReach := j.Density(pixel, before, after); inReach {

@@ -19,18 +19,13 @@ type Probe struct {
 // Screen picks the pixels of a block that the network must see.
 type Screen struct {
 	width, cellsAcross int
-	previous           []previousLook
-	changed            []bool
-	cells              []cell
-	promising          []bool
-	probes             []Probe
-	pixels             []int32
-}
-
-type previousLook struct {
-	index float32
-	// date is noDate also where the look shows nothing that can burn.
-	date int16
+	// previous is the date of each pixel's last clear look.
+	previous  []int16
+	changed   []bool
+	cells     []cell
+	promising []bool
+	probes    []Probe
+	pixels    []int32
 }
 
 type cell struct {
@@ -46,15 +41,7 @@ func (s *Screen) Probes(baseline *Baseline, around *Surroundings, period []int) 
 	cells := s.cellsAcross * ((block.Height-1)>>cellShift + 1)
 	clear(Resize(&s.changed, block.Pixels()))
 	clear(Resize(&s.promising, cells))
-	Resize(&s.previous, block.Pixels())
-	for i, date := range baseline.before {
-		s.previous[i].date = noDate
-		if date != noDate {
-			if frame := &block.Frames[date]; canBurn(frame.Classes[i], frame.Looks[i]) {
-				s.previous[i] = previousLook{charIndex(frame.Looks[i]), date}
-			}
-		}
-	}
+	s.previous = append(s.previous[:0], baseline.before...)
 	s.probes = s.probes[:0]
 	for _, date := range period {
 		clear(Resize(&s.cells, cells))
@@ -62,6 +49,7 @@ func (s *Screen) Probes(baseline *Baseline, around *Surroundings, period []int) 
 		for _, c := range s.cells {
 			if c.sum >= leastCellChange {
 				looks := [2]Look{block.Frames[c.before].Looks[c.pixel], block.Frames[date].Looks[c.pixel]}
+				around.Level(looks[:], []int16{c.before, int16(date)}, 1, looks[:])
 				s.probes = append(s.probes, Probe{int(c.pixel), int(c.before), date, looks, c.most})
 			}
 		}
@@ -71,7 +59,9 @@ func (s *Screen) Probes(baseline *Baseline, around *Surroundings, period []int) 
 
 func (s *Screen) compare(block *Block, around *Surroundings, date int) {
 	frame := block.Frames[date]
-	shiftDate, shift := int16(noDate), float32(0)
+	var earlier Frame
+	var drift *Drift
+	earlierDate := int16(noDate)
 	for y := range block.Height {
 		start := y * s.width
 		cells := s.cells[y>>cellShift*s.cellsAcross:]
@@ -80,23 +70,21 @@ func (s *Screen) compare(block *Block, around *Surroundings, date int) {
 			if !Clear(class) {
 				continue
 			}
-			last, now := previous[x], previousLook{charIndex(looks[x]), int16(date)}
-			if !canBurn(class, looks[x]) {
-				now.date = noDate
-			}
-			previous[x] = now
-			if last.date == noDate {
+			last := previous[x]
+			previous[x] = int16(date)
+			if last == noDate {
 				continue
 			}
-			if last.date != shiftDate {
-				shiftDate, shift = last.date, around.Shift(int(last.date), date)
+			if last != earlierDate {
+				earlierDate, earlier, drift = last, block.Frames[last], around.drift(int(last), date)
 			}
-			if change := now.index - last.index - shift; change > leastChange {
+			before := earlier.Looks[start+x]
+			if change := drift.change(before, looks[x]); change > leastChange && canBurn(earlier.Classes[start+x], before) {
 				s.changed[start+x] = true
 				c := &cells[x>>cellShift]
 				c.sum += min(change, clearChange)
 				if change > c.most {
-					c.most, c.pixel, c.before = change, int32(start+x), last.date
+					c.most, c.pixel, c.before = change, int32(start+x), last
 				}
 			}
 		}

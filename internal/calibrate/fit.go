@@ -18,7 +18,7 @@ const (
 	neighbours = 0.65
 	// seedSlack is the Dice given up for a lower seed threshold. The best one always lies just
 	// below the faintest reference fire, and would miss a slightly fainter fire altogether.
-	seedSlack = 0.005
+	seedSlack = 0.002
 )
 
 // Form says which of our additions to the paper's fusion are left out.

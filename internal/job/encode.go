@@ -29,7 +29,7 @@ func encodeAsset(m *product.Map, in *inputs, asset product.Asset) ([]byte, error
 	case product.Thumbnail:
 		return thumbnail.Encode(m)
 	case product.Runs:
-		seen := ledger.Inputs{Inside: in.inside, LastImage: in.stack.Days[len(in.stack.Days)-1]}
+		seen := ledger.Inputs{Inside: in.inside, LastClear: in.lastClear, LastImage: in.stack.Days[len(in.stack.Days)-1]}
 		if in.fires != nil {
 			seen.Detections = in.fires.Detections
 		}

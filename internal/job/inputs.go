@@ -10,6 +10,7 @@ import (
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/imagery"
+	"github.com/burnscar/burnscar/internal/ledger"
 	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/scene"
 )
@@ -22,6 +23,8 @@ type inputs struct {
 	// fires is nil for a map from imagery alone.
 	fires *fire.Set
 	coverage
+	// lastClear is filled in by the survey.
+	lastClear *ledger.LastClear
 }
 
 // gather finds a map's inputs, or the reason why there is nothing to map.

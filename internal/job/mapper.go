@@ -13,6 +13,7 @@ import (
 	"github.com/burnscar/burnscar/internal/catalog"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/ledger"
 	"github.com/burnscar/burnscar/internal/network"
 	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/remote"
@@ -131,6 +132,8 @@ func (m *Mapper) stored(ctx context.Context, spec product.Spec) (*product.Record
 
 func (m *Mapper) compute(in *inputs) (*product.Map, product.Hectares, error) {
 	survey := m.survey(in)
+	in.lastClear = ledger.NewLastClear(in.spec.Tile)
+	survey.LastClear = in.lastClear
 	findings, err := survey.Run(in.window, in.outside)
 	if err == nil {
 		err = in.checkReadable()

@@ -13,6 +13,7 @@ import (
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/imagery"
+	"github.com/burnscar/burnscar/internal/ledger"
 	"github.com/burnscar/burnscar/internal/network"
 )
 
@@ -37,6 +38,8 @@ type Survey struct {
 	Fusion burn.Fusion
 	// Exhaustive sends every changed pixel to the network, to measure what the screen loses.
 	Exhaustive bool
+	// LastClear, if set, is sampled in each block.
+	LastClear *ledger.LastClear
 	// Progress, if set, is told after each block. It may be called from several goroutines.
 	Progress func(done, total int)
 }
@@ -74,6 +77,9 @@ func (s *Survey) Run(window grid.Window, skip func(block grid.Window) bool) (*Fi
 					return err
 				}
 				found.ByBlock[i] = found.adopt(blocks[i], &w.baseline, findings)
+				if s.LastClear != nil {
+					s.LastClear.Sample(blocks[i], w.lastClear)
+				}
 				if s.Progress != nil {
 					s.Progress(int(done.Add(1)), len(blocks))
 				}

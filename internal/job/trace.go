@@ -86,15 +86,16 @@ func (t *Trace) followSeries(w *worker, block image.Rectangle) error {
 	if len(looks) < 2 {
 		return nil
 	}
-	predictions := make([]burn.Prediction, len(looks))
-	w.queue.Add(looks, predictions)
+	judge, levelled, predictions := w.judge(), make([]burn.Look, len(looks)), make([]burn.Prediction, len(looks))
+	judge.Level(w.Period, looks, dates, levelled)
+	w.queue.Add(levelled, predictions)
 	if err := w.queue.Flush(); err != nil {
 		return err
 	}
 	for i := 1; i < len(dates); i++ {
 		t.Dates[dates[i]].Prediction = &predictions[i]
 	}
-	findings := w.judge().Findings(nil, pixel, w.Period, looks, dates, predictions)
+	findings := judge.Findings(nil, pixel, w.Period, looks, dates, predictions)
 	for i, finding := range findings {
 		byDay[finding.Day].Finding = &findings[i]
 	}

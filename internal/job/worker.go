@@ -21,10 +21,10 @@ type worker struct {
 	baseline burn.Baseline
 	screen   burn.Screen
 
-	looks       []burn.Look
-	dates       []int16
-	predictions []burn.Prediction
-	findings    []burn.Finding
+	looks, levelled []burn.Look
+	dates           []int16
+	predictions     []burn.Prediction
+	findings        []burn.Finding
 }
 
 func (s *Survey) newWorker() *worker {
@@ -76,6 +76,16 @@ func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	return w.findings, nil
 }
 
+// lastClear returns the period's last day on which a pixel of the examined block was clear, or 0.
+func (w *worker) lastClear(pixel int) calendar.Day {
+	for date, day := range slices.Backward(w.Stack.Days) {
+		if w.Period.Contains(day) && burn.Clear(w.view.Frames[date].Classes[pixel]) {
+			return day
+		}
+	}
+	return 0
+}
+
 // datesIn returns the indexes of the days in a period, and where they start.
 func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []int) {
 	first, _ = slices.BinarySearch(days, period.From)
@@ -114,12 +124,14 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 func (w *worker) judgePixels(judge burn.Judge, pixels []int32) error {
 	room := len(pixels) * len(w.Stack.Days)
 	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
-	predictions := burn.Resize(&w.predictions, room)
+	levelled, predictions := burn.Resize(&w.levelled, room), burn.Resize(&w.predictions, room)
 	var starts [chunkPixels + 1]int
 	for i, pixel := range pixels {
 		looks, dates = w.view.Series(int(pixel), looks, dates)
-		starts[i+1] = len(looks)
-		w.queue.Add(looks[starts[i]:], predictions[starts[i]:len(looks)])
+		from, to := starts[i], len(looks)
+		starts[i+1] = to
+		judge.Level(w.Period, looks[from:], dates[from:], levelled[from:to])
+		w.queue.Add(levelled[from:to], predictions[from:to])
 	}
 	if err := w.queue.Flush(); err != nil {
 		return err

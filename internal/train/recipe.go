@@ -40,7 +40,7 @@ var Paper = Recipe{
 // Compact is the default: the same layers, narrower, and one network for every length.
 var Compact = Recipe{
 	Name: "compact", Scaling: burn.Logarithmic, Looks: 200_000,
-	SpectralFilters: []int{8, 12, 16}, TemporalFilters: []int{32, 32}, TemporalKernel: 2, Units: 24,
+	SpectralFilters: []int{8, 12, 16}, TemporalFilters: []int{32, 32}, TemporalKernel: 2, Units: 32,
 	Loss: "cross-entropy", LearningRate: 8e-3, OneCycle: true, Batch: 256, Epochs: 6, Patience: 6,
 }
 

@@ -1,15 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
 
-	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/calibrate"
 	"github.com/burnscar/burnscar/internal/fire"
-	"github.com/burnscar/burnscar/internal/raster"
 	"github.com/burnscar/burnscar/internal/simulate"
 	"github.com/burnscar/burnscar/internal/train"
 )
@@ -19,15 +17,20 @@ import (
 const (
 	// missedShare of fires have no detection of their own.
 	missedShare = 0.15
+	// variantWeight is that of each altered copy of a real fire.
+	variantWeight = 0.5
 	// burningWeight is that of each trial with fires, and quietWeight that of the same land without.
 	burningWeight = 0.2
 	quietWeight   = 1
 )
 
 // writeCases writes the real cases, with simulated detections where they have none, and the trials.
-func writeCases(dataDir, out string) error {
+func writeCases(ctx context.Context, dataDir, out string) error {
 	dataDir, err := filepath.Abs(dataDir)
 	if err != nil {
+		return err
+	}
+	if out, err = filepath.Abs(out); err != nil {
 		return err
 	}
 	cases, err := calibrate.ReadCases(filepath.Join(dataDir, "cases"))
@@ -36,7 +39,7 @@ func writeCases(dataDir, out string) error {
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, c := range cases {
-		if err := writeRealCase(random, c, out); err != nil {
+		if err := writeRealCase(ctx, random, c, out); err != nil {
 			return err
 		}
 	}
@@ -48,40 +51,12 @@ func writeCases(dataDir, out string) error {
 	return nil
 }
 
-func writeRealCase(random *rand.Rand, c calibrate.Case, out string) error {
-	reference, err := raster.OpenBand(c.Reference, c.Tile)
-	if err != nil {
-		return err
-	}
-	defer reference.Close()
-	classes := make([]uint8, reference.Window.Dx()*reference.Window.Dy())
-	if err := raster.Read(reference, reference.Window, classes); err != nil {
-		return err
-	}
-	if !slices.Contains(classes, 1) {
-		return nil // the unburned cases are kept for testing
-	}
-	if c.Fires != "none" {
-		return writeJSON(filepath.Join(out, c.Name, calibrate.CaseFile), c)
-	}
-	burned := make([]calendar.Day, len(classes))
-	for pixel, class := range classes {
-		if class == 1 {
-			burned[pixel] = c.From + calendar.Day(random.IntN(3))
-		}
-	}
-	return writeSeenAndMissed(out, c, detect(random, c.Tile, reference.Window, burned), elsewhere(random, c.Tile, reference.Window, c.Period))
-}
-
 func (t *trial) writeCases(out string, withFires bool) error {
 	c := calibrate.Case{Name: "simulated-" + t.name, Tile: tile, Period: t.month, Weight: burningWeight, Group: "simulated"}
 	if !withFires {
 		c.Name, c.Weight = "quiet-"+t.name, quietWeight
 	}
-	dir, err := filepath.Abs(filepath.Join(out, c.Name))
-	if err != nil {
-		return err
-	}
+	dir := filepath.Join(out, c.Name)
 	c.Scenes, c.Reference = filepath.Join(dir, "items.json"), filepath.Join(dir, "reference.tif")
 	truth := make([]uint8, len(t.firstClear))
 	for pixel, day := range t.firstClear {
@@ -89,7 +64,7 @@ func (t *trial) writeCases(out string, withFires bool) error {
 			truth[pixel] = 1
 		}
 	}
-	if err := errors.Join(t.writeScenes(dir), writeRaster(c.Reference, truth, 255)); err != nil {
+	if err := errors.Join(writeScenes(dir, tile, window, t.land), writeRaster(c.Reference, tile, window, truth, 255)); err != nil {
 		return err
 	}
 	if !withFires {

@@ -16,7 +16,7 @@ func main() {
 	var err error
 	switch args := os.Args[1:]; {
 	case len(args) == 3 && args[0] == "cases":
-		err = writeCases(args[1], args[2])
+		err = writeCases(context.Background(), args[1], args[2])
 	case len(args) == 2 && args[0] == "score":
 		err = score(context.Background(), args[1], "")
 	case len(args) == 3 && args[0] == "score":

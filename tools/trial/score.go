@@ -109,7 +109,7 @@ func (t *trial) mapper(ctx context.Context, dir string, model *network.Model) (m
 	if err := writeFile(filepath.Join(dir, "fires.csv"), simulate.AreaCSV(t.allDetections())); err != nil {
 		return mapper, err
 	}
-	if err := t.writeScenes(dir); err != nil {
+	if err := writeScenes(dir, tile, window, t.land); err != nil {
 		return mapper, err
 	}
 	if mapper.Scenes, err = scene.Open(ctx, filepath.Join(dir, "items.json"), nil); err != nil {

@@ -1,20 +1,15 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"image"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 
 	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
-	"github.com/burnscar/burnscar/internal/raster"
-	"github.com/burnscar/burnscar/internal/scene"
 	"github.com/burnscar/burnscar/internal/series"
 	"github.com/burnscar/burnscar/internal/spectra"
 	"github.com/burnscar/burnscar/internal/train"
@@ -80,52 +75,4 @@ func eachTrial(dataDir string, split train.Split, withFires bool, use func(*tria
 		}
 	}
 	return nil
-}
-
-// writeScenes stores the land as items.json and its rasters.
-func (t *trial) writeScenes(dir string) error {
-	var items []any
-	for date, frame := range t.land.Frames {
-		day, assets := t.land.Days[date], map[scene.Band]any{}
-		for band, value := range map[scene.Band]func(burn.Look) int16{
-			scene.Red: func(l burn.Look) int16 { return l.Red }, scene.NIR: func(l burn.Look) int16 { return l.NIR },
-			scene.SWIR1: func(l burn.Look) int16 { return l.SWIR1 }, scene.SWIR2: func(l burn.Look) int16 { return l.SWIR2 },
-		} {
-			numbers := make([]uint16, len(frame.Looks))
-			for i, look := range frame.Looks {
-				numbers[i] = uint16(max(int(value(look))+1000, 1))
-			}
-			name := fmt.Sprintf("%s_%s.tif", day, band)
-			assets[band] = map[string]any{"href": name, "raster:scale": 0.0001, "raster:offset": -0.1}
-			if err := writeRaster(filepath.Join(dir, name), numbers, 0); err != nil {
-				return err
-			}
-		}
-		assets[scene.SCL] = map[string]any{"href": day.String() + "_scl.tif"}
-		if err := writeRaster(filepath.Join(dir, day.String()+"_scl.tif"), frame.Classes, 0); err != nil {
-			return err
-		}
-		items = append(items, map[string]any{
-			"type": "Feature", "stac_version": "1.1.0", "id": t.name + "_" + day.String(), "assets": assets,
-			"properties": map[string]any{"datetime": day.String() + "T10:30:00Z", "grid:code": "MGRS-" + tile.String()},
-		})
-	}
-	return writeJSON(filepath.Join(dir, "items.json"), map[string]any{"type": "FeatureCollection", "features": items})
-}
-
-func writeRaster[P raster.Pixel](path string, pixels []P, noData float64) error {
-	const blockSize = side
-	content, err := raster.EncodeSceneBand(raster.Image[P]{
-		Pixels: pixels, Width: side, Height: side, EPSG: tile.EPSG(), GeoTransform: tile.GeoTransform(window), NoData: noData,
-	}, blockSize)
-	return errors.Join(err, writeFile(path, content))
-}
-
-func writeJSON(path string, value any) error {
-	text, err := json.Marshal(value)
-	return errors.Join(err, writeFile(path, text))
-}
-
-func writeFile(path string, content []byte) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, content, 0o644))
 }
