@@ -1,0 +1,119 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/job"
+	"github.com/burnscar/burnscar/internal/network"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/scene"
+)
+
+type measurement struct {
+	wall, cpu                        time.Duration
+	memory, written, bytes, requests int64
+}
+
+// measure runs the command line once, into an empty folder.
+func (s settings) measure(ctx context.Context, l load, spec product.Spec) (m measurement, err error) {
+	out, err := os.MkdirTemp("", "burnscar-bench")
+	if err != nil {
+		return m, err
+	}
+	defer os.RemoveAll(out)
+	server := newSlowServer(s.dir)
+	defer server.Close()
+	scenes, place := filepath.Join(s.dir, l.world, "all.json"), "--tile="+tile.String()
+	if l.overHTTP {
+		scenes = server.URL + "/" + l.world + "/all.json"
+	}
+	if l.small {
+		box := tile.Bound(image.Rect(0, 0, 250, 250).Add(image.Pt(2550, 2550)))
+		place = fmt.Sprintf("--bbox=%f,%f,%f,%f", box.Left(), box.Bottom(), box.Right(), box.Top())
+	}
+	command := exec.CommandContext(ctx, s.binary, "map", place, "--from", spec.Period.From.String(), "--to", spec.Period.To.String(),
+		"--product", string(l.kind), "--scenes", scenes, "--fires", filepath.Join(s.dir, l.world, "fires.csv"), "--out", out)
+	command.Stderr = os.Stderr
+	start := time.Now()
+	if err := command.Start(); err != nil {
+		return m, err
+	}
+	peak := make(chan int64)
+	go func() { peak <- peakMemory(command.Process.Pid) }()
+	if err := command.Wait(); err != nil {
+		return m, err
+	}
+	m.wall, m.cpu = time.Since(start), command.ProcessState.UserTime()+command.ProcessState.SystemTime()
+	m.memory, m.bytes, m.requests = <-peak, server.bytes.Load(), server.requests.Load()
+	return m, filepath.WalkDir(out, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil {
+			m.written += info.Size()
+		}
+		return err
+	})
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// peakMemory follows a process until it ends. The figure in its rusage would not do: Linux
+// starts that from the peak of the parent.
+func peakMemory(pid int) (bytes int64) {
+	for {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		match := highWaterMark.FindSubmatch(status)
+		if match == nil {
+			return bytes
+		}
+		kilobytes, _ := strconv.ParseInt(string(match[1]), 10, 64)
+		bytes = kilobytes << 10
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func (s settings) mapper(ctx context.Context, l load) (mapper job.Mapper, err error) {
+	if mapper.Scenes, err = scene.Open(ctx, filepath.Join(s.dir, l.world, "all.json"), nil); err != nil {
+		return mapper, err
+	}
+	if mapper.Fires, err = fire.ReadFiles(ctx, filepath.Join(s.dir, l.world, "fires.csv")); err != nil {
+		return mapper, err
+	}
+	mapper.Model, err = network.Embedded()
+	return mapper, err
+}
+
+// compareWithExhaustive says what the screen costs in burned pixels.
+func compareWithExhaustive(ctx context.Context, mapper job.Mapper, spec product.Spec) (string, error) {
+	var dob [2][]int16
+	for i := range dob {
+		mapper.Exhaustive = i == 1
+		burnMap, err := mapper.Draw(ctx, spec, nil)
+		if err != nil {
+			return "", err
+		}
+		dob[i] = burnMap.Layers[product.DayOfBurn]
+	}
+	var all, kept float64
+	for i, day := range dob[1] {
+		if day > 0 {
+			all++
+			if dob[0][i] == day {
+				kept++
+			}
+		}
+	}
+	return fmt.Sprintf("keeps %.2f%% of the %.2f%% mapped", 100*kept/all, 100*all/float64(len(dob[1]))), nil
+}
