@@ -112,9 +112,23 @@ func TestRebuildLosesNothingThatIsLinkedMeanwhile(t *testing.T) {
 	assert.Equal(t, contents(t, linked(t, ids...)), contents(t, s))
 }
 
-func TestThereIsNothingToVerifyInAnEmptyFolder(t *testing.T) {
-	_, err := catalog.Verify(t.Context(), newStore(t), catalog.Sizes)
+func TestAFolderWithoutMapsIsNoCatalog(t *testing.T) {
+	s := newStore(t)
+	_, err := catalog.Verify(t.Context(), s, catalog.Sizes)
 	assert.ErrorContains(t, err, "there is no catalog")
+	require.NoError(t, s.Put(t.Context(), "catalog.json", []byte(`["somebody's list"]`)))
+	_, err = catalog.Rebuild(t.Context(), s)
+	assert.ErrorContains(t, err, "there is no catalog")
+}
+
+func TestRebuildAndVerifyOnS3(t *testing.T) {
+	testkit.Moto(t, "maps")
+	s, err := store.Open(t.Context(), "s3://maps/catalog")
+	require.NoError(t, err)
+	publish(t, s, someIDs[0], someIDs[6])
+	assert.NotEmpty(t, problems(t, s, catalog.Sizes))
+	assert.Equal(t, 2, rebuild(t, s).Items)
+	assert.Empty(t, problems(t, s, catalog.Checksums))
 }
 
 func TestDuckDBReadsTheIndex(t *testing.T) {

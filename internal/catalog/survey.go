@@ -72,7 +72,7 @@ func newSurvey(ctx context.Context, s store.Store) (*survey, error) {
 			v.notice(info.Key)
 		}
 	}
-	if len(v.itemsByFile) == 0 && len(v.wanted.nodes) == 0 {
+	if len(v.itemsByFile) == 0 && len(v.wanted.nodes) <= 1 { // a lone catalog.json need not be ours
 		return nil, NoCatalog(s)
 	}
 	v.wanted.add(stac.RootKey, stac.Extent{})

@@ -38,7 +38,7 @@ type FireUse struct {
 	Satellites []string          `json:"satellites"`
 	Detections int               `json:"detections"`
 	Covered    []calendar.Period `json:"covered"`
-	Missing    []calendar.Period `json:"missing"`
+	Missing    []calendar.Period `json:"missing,omitempty"`
 }
 
 // Hectares divides the mapped area.

@@ -32,7 +32,7 @@ const (
 // ErrTooBroad refuses an order that would need a large part of the index for each page.
 var ErrTooBroad = fault.Invalidf("there are too many items to sort this way: narrow the area or the dates, or sort by datetime")
 
-// Query says what to find. Fields that are left empty do not narrow it.
+// Query says what to find. Fields that are left empty, Limit included, do not narrow it.
 type Query struct {
 	Collections []string
 	IDs         []string

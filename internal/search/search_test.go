@@ -2,7 +2,9 @@ package search_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -158,6 +160,27 @@ func TestItemsThatArriveBetweenPagesDisturbNothing(t *testing.T) {
 	add(t, s, testkit.Record("11SLU_20250117_r0"))
 	ids, _ := page(t, s, "token="+token)
 	assert.Equal(t, []string{"11SLU_20250107_r0"}, ids)
+}
+
+// crowded lists an index file for 1,200 grid zones in every month.
+type crowded struct{ store.Store }
+
+func (crowded) List(_ context.Context, prefix string) iter.Seq2[store.Info, error] {
+	return func(yield func(store.Info, error) bool) {
+		for i := range 1200 {
+			if !yield(store.Info{Key: fmt.Sprintf("%s%02d%c.parquet", prefix, 1+i/20, "CDEFGHJKLMNPQRSTUVWX"[i%20])}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func TestAnOrderThatNeedsTheWholeIndexIsRefused(t *testing.T) {
+	s := crowded{newCatalog(t, testkit.Record("11SLU_202401_ntc"), testkit.Record("11SLU_202412_ntc"))}
+	_, err := search.Run(t.Context(), s, search.Query{Limit: 1, Sort: []search.Sort{{Field: "created"}}})
+	require.ErrorIs(t, err, search.ErrTooBroad)
+	ids, _ := page(t, s, "sortby=created&bbox=-119,34,-118,35")
+	assert.Len(t, ids, 2)
 }
 
 func FuzzRequest(f *testing.F) {

@@ -11,7 +11,9 @@ from rio_cogeo.cogeo import cog_validate
 root, schemas = map(Path, sys.argv[1:])
 validator = JsonSchemaSTACValidator()
 for schema in schemas.glob("*/**/*.json"):
-    validator.schema_cache.setdefault(f"https://{schema.relative_to(schemas)}", json.loads(schema.read_text()))
+    validator.schema_cache.setdefault(
+        f"https://{schema.relative_to(schemas)}", json.loads(schema.read_text())
+    )
 
 
 def check(node: pystac.STACObject) -> None:
@@ -21,9 +23,13 @@ def check(node: pystac.STACObject) -> None:
     validator.validate_core(document, node.STAC_OBJECT_TYPE, document["stac_version"], str(path))
     for uri in document.get("stac_extensions", []) if schemas.exists() else []:
         assert uri in validator.schema_cache, uri
-        validator.validate_extension(document, node.STAC_OBJECT_TYPE, document["stac_version"], uri, str(path))
+        validator.validate_extension(
+            document, node.STAC_OBJECT_TYPE, document["stac_version"], uri, str(path)
+        )
     for link in document["links"]:
-        assert link["rel"] == "license" or (link["href"][0] == "." and (path.parent / link["href"]).is_file()), link
+        assert link["rel"] == "license" or (
+            link["href"][0] == "." and (path.parent / link["href"]).is_file()
+        ), link
     for asset in document.get("assets", {}).values():
         file = path.parent / asset["href"]
         assert file.stat().st_size == asset["file:size"], file
