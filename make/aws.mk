@@ -4,11 +4,11 @@ STATIC_FUNCTIONS := ingest firms sweep catalog search
 EMULATOR := $(ENVS)/emulator/bin/aws-lambda-rie
 DIST = burnscar-$(VERSION)-linux-x86_64
 
-WITH_NODE := PATH="$(TOOLS)/bin:$$PATH"
-CDK := $(WITH_NODE) CDK_DISABLE_CLI_TELEMETRY=true npx --yes aws-cdk@2.1149.0 --no-notices --app cdk/cdk.out
+WITH_NODE = PATH="$(NODE)/bin:$$PATH"
+CDK = $(WITH_NODE) CDK_DISABLE_CLI_TELEMETRY=true npx --yes aws-cdk@2.1149.0 --no-notices --app cdk/cdk.out
 synthesize = rm -rf cdk/cdk.out && $(WITH_NODE) build/cdk -settings $(1)
 
-.PHONY: bundle cdk-app synth synth-settings bootstrap diff deploy destroy dist dist-folder bench-aws
+.PHONY: bundle cdk-app synth synth-settings bootstrap diff deploy destroy dist bench-aws
 
 bundle: native-env browser ## Build the Lambda functions in build/lambda, and check their size and glibc
 	rm -rf build/lambda
@@ -19,7 +19,7 @@ bundle: native-env browser ## Build the Lambda functions in build/lambda, and ch
 	mkdir -p build/lambda/search/share/burnscar && cp -r build/browser build/lambda/search/share/burnscar/
 	make/check-bundle.sh build/lambda/*
 
-cdk-app: native-env tools-env
+cdk-app: native-env node-env
 	$(GO_BUILD) -o build/cdk ./cdk
 
 synth: bundle cdk-app ## Write the stack to cdk/cdk.out, from cdk/settings.yaml or else cdk/example.yaml
@@ -43,21 +43,21 @@ deploy: synth-settings ## Create or update the stack in your AWS account
 destroy: synth-settings ## Remove the stack; its bucket stays
 	$(CDK) destroy $(CDK_FLAGS)
 
-dist-folder: build browser
-	rm -rf build/dist
+dist: build browser ## Pack the command line and all that it needs into dist/
+	rm -rf build/dist dist
 	install -D bin/burnscar build/dist/bin/burnscar
 	make/pack.sh $(NATIVE) build/dist/bin/burnscar build/dist
 	cp -r build/browser build/dist/share/burnscar/
 	cp LICENSE build/dist/
-
-dist: dist-folder ## Pack the command line and all that it needs into dist/
-	mkdir -p dist
+	mkdir dist
 	tar -C build --owner 0 --group 0 --mode go+rX --transform 's,^dist,$(DIST),' -czf dist/$(DIST).tar.gz dist
 
 $(EMULATOR):
 	GOBIN=$(@D) go install -trimpath github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie@v0.0.0-20261030222936-bef5c4ba774d
 
+ifeq ($(shell uname -sm),Linux x86_64)
 test: bundle cdk-app dist $(EMULATOR)
+endif
 
 bench-aws: bundle cdk-app $(EMULATOR) ## Time a simulated world day, and the functions' cold starts
 	go test -trimpath -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/pipeline ./e2e
