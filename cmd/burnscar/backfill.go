@@ -52,7 +52,7 @@ Fires come from --fires, or from FIRMS with FIRMS_MAP_KEY or the stack's own key
   burnscar backfill --aoi portugal.geojson --from 2024-01-01 --to 2024-12-31 --fires DL_FIRE_*.zip --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			result, err := f.run(command.Context())
+			result, err := f.run(command.Context(), newProgress(command, "Reading fires"))
 			if err != nil {
 				return err
 			}
@@ -76,11 +76,13 @@ Fires come from --fires, or from FIRMS with FIRMS_MAP_KEY or the stack's own key
 	return command
 }
 
-func (f *backfillFlags) run(ctx context.Context) (result backfillResult, err error) {
+func (f *backfillFlags) run(ctx context.Context, bar *progress) (result backfillResult, err error) {
+	defer bar.finish()
 	backfill, err := f.prepare(ctx)
 	if err != nil {
 		return result, err
 	}
+	backfill.Progress = bar.set
 	now := time.Now()
 	plan, err := backfill.Plan(ctx, now)
 	if err != nil {

@@ -106,6 +106,9 @@ func (s Store) snapshot(ctx context.Context, box orb.Bound, period calendar.Peri
 	if err != nil {
 		return fire.Set{}, err
 	}
+	if len(coverage) == 0 {
+		return fire.Set{}, fault.Invalidf("%w for %s in the stack: mend its fire feed, or load the days with `burnscar backfill`", fire.ErrNotCovered, period)
+	}
 	var detections []fire.Detection
 	var mutex sync.Mutex
 	cells, inBox := cellsUnder(box), fire.Within(box)

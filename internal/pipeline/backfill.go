@@ -31,6 +31,8 @@ type Backfill struct {
 	Fires func() fire.Source
 	// ReplaceFires reads the days that the store has, too. DryRun stores nothing.
 	ReplaceFires, DryRun bool
+	// Progress is told the share of the days of fire that have been read.
+	Progress func(share float64)
 }
 
 // BackfillPlan is the work that a backfill comes to.
@@ -56,7 +58,7 @@ func (b Backfill) Plan(ctx context.Context, now time.Time) (BackfillPlan, error)
 		mapped = calendar.Period{From: min(mapped.From, first.Period.From), To: min(max(mapped.To, last.Period.To), today)}
 		inputs = calendar.Period{From: min(inputs.From, first.Inputs().From), To: min(max(inputs.To, last.Inputs().To), today)}
 	}
-	sheets, err := b.loadFires(ctx, inputs, &plan)
+	sheets, err := b.loadFires(ctx, today, inputs, &plan)
 	if err != nil {
 		return plan, err
 	}
@@ -100,12 +102,14 @@ func (b Backfill) wanted(w *worksheet, scenes []scene.Scene) []product.Spec {
 }
 
 // loadFires returns, for each tile with fire in reach, a worksheet of the days that have it.
-func (b Backfill) loadFires(ctx context.Context, inputs calendar.Period, plan *BackfillPlan) (map[grid.Tile]*worksheet, error) {
+func (b Backfill) loadFires(ctx context.Context, today calendar.Day, inputs calendar.Period, plan *BackfillPlan) (map[grid.Tile]*worksheet, error) {
 	region, sheets := NewRegion(b.Area), map[grid.Tile]*worksheet{}
 	var missing []calendar.Day
-	for from := inputs.From - fire.HistoryDays; from <= inputs.To; from += daysAtOnce {
+	history := calendar.Period{From: inputs.From - fire.HistoryDays, To: inputs.To}
+	for from := history.From; from <= history.To; from += daysAtOnce {
+		b.Progress(float64(from-history.From) / float64(history.Len()))
 		run := calendar.Period{From: from, To: min(from+daysAtOnce-1, inputs.To)}
-		days, err := b.loadRun(ctx, region, run, plan)
+		days, err := b.loadRun(ctx, today, region, run, plan)
 		if err != nil {
 			return nil, err
 		}
@@ -127,10 +131,12 @@ func (b Backfill) loadFires(ctx context.Context, inputs calendar.Period, plan *B
 }
 
 // loadRun returns the detections of each covered day.
-func (b Backfill) loadRun(ctx context.Context, region *Region, run calendar.Period, plan *BackfillPlan) (map[calendar.Day][]fire.Detection, error) {
+func (b Backfill) loadRun(
+	ctx context.Context, today calendar.Day, region *Region, run calendar.Period, plan *BackfillPlan,
+) (map[calendar.Day][]fire.Detection, error) {
 	fires := firestore.New(b.State)
 	stored, err := fires.Fires(ctx, region.Box, run)
-	if err != nil {
+	if err != nil && !errors.Is(err, fire.ErrNotCovered) {
 		return nil, err
 	}
 	days := map[calendar.Day][]fire.Detection{}
@@ -145,7 +151,8 @@ func (b Backfill) loadRun(ctx context.Context, region *Region, run calendar.Peri
 		return nil, err
 	}
 	for day, satellites := range given.Coverage {
-		if _, known := days[day]; known && !b.ReplaceFires {
+		// A day that is still filling up is left to the polls: nothing here would read it again.
+		if _, known := days[day]; known && !b.ReplaceFires || day > today-freshDays {
 			continue
 		}
 		days[day] = onDay(given.Detections, day)

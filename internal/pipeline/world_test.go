@@ -1,0 +1,256 @@
+package pipeline_test
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/burnscar/burnscar/internal/calendar"
+	"github.com/burnscar/burnscar/internal/fire"
+	"github.com/burnscar/burnscar/internal/grid"
+	"github.com/burnscar/burnscar/internal/product"
+	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/stack"
+)
+
+const (
+	worldScenes, worldDetections = 14_000, 150_000
+	imagedTiles, burningTiles    = 33_000, 6_000
+	itemBytes                    = 19_000
+
+	// s3Latency is added to each request of a function's first few runs, to see how long a run lasts.
+	s3Latency, slowRuns = 20 * time.Millisecond, 5
+)
+
+// BenchmarkWorldDay passes a day of the whole world through ingest, firms, sweep and catalog, with
+// the bucket and queues in memory. At ten times the size the scenes are those of ten days, all announced at once.
+func BenchmarkWorldDay(b *testing.B) {
+	for _, scale := range []int{1, 10} {
+		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) {
+			for b.Loop() {
+				w := newWorld(b, scale)
+				w.play()
+				w.print(b)
+			}
+		})
+	}
+}
+
+type world struct {
+	*simulation
+	scale   int
+	tiles   []grid.Tile
+	folder  string
+	byTile  sceneIndex
+	meters  []*meter
+	current atomic.Pointer[meter]
+}
+
+// meter adds up the runs of one function.
+type meter struct {
+	name        string
+	size        stack.Size
+	runs        int
+	cpu, slow   time.Duration
+	peakBytes   uint64
+	gets, puts  atomic.Int64
+	withLatency bool
+}
+
+// sceneIndex is a search API that costs the benchmark nothing.
+type sceneIndex map[grid.Tile]scene.List
+
+func (i sceneIndex) Search(ctx context.Context, tile grid.Tile, period calendar.Period) ([]scene.Scene, error) {
+	return i[tile].Search(ctx, tile, period)
+}
+
+func newWorld(b *testing.B, scale int) *world {
+	w := &world{simulation: newSimulation(b, grid.World()), scale: scale, folder: b.TempDir(), byTile: sceneIndex{}}
+	random := rand.New(rand.NewPCG(1, 2))
+	// Land and fire come in patches: whole grid zones, taken in random order.
+	zones := map[string][]grid.Tile{}
+	var names []string
+	for _, tile := range w.area.Tiles() {
+		if name := tile.String()[:3]; tile.Band >= 'F' && tile.Band <= 'W' {
+			if zones[name] = append(zones[name], tile); len(zones[name]) == 1 {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, i := range random.Perm(len(names)) {
+		w.tiles = append(w.tiles, zones[names[i]]...)
+	}
+	w.tiles = w.tiles[:imagedTiles]
+	w.key, w.scenes = "", w.byTile
+	w.firms.Intercept(func(reply http.ResponseWriter, r *http.Request) bool {
+		http.ServeFile(reply, r, filepath.Join(w.folder, filepath.Base(r.URL.Path)[:2]))
+		return true
+	})
+	w.start = func(string) worker { return w.soundWorker(w.note) }
+	w.job = func(ctx context.Context, _ time.Time, _ scene.Source, spec product.Spec, _ *grid.Area) (bool, error) {
+		scenes := []scene.Scene{{ID: "scene", Sensed: at(spec.Period.From, 18)}}
+		return true, publish(ctx, w.observer().Catalog, spec, w.time().String(), scenes, []fire.Detection{detection(spec.Tile, spec.Period.Start(), 0)})
+	}
+	return w
+}
+
+func (w *world) note(request string) {
+	m := w.current.Load()
+	if m == nil {
+		return
+	}
+	switch request {
+	case "GET":
+		m.gets.Add(1)
+	case "PUT":
+		m.puts.Add(1)
+	}
+	if m.withLatency {
+		time.Sleep(s3Latency)
+	}
+}
+
+func (w *world) play() {
+	add := func(name string, size stack.Size) *meter {
+		w.meters = append(w.meters, &meter{name: name, size: size})
+		return w.meters[len(w.meters)-1]
+	}
+	firms, ingest := add("firms", stack.FirmsSize), add("ingest", stack.IngestSize)
+	sweep, catalog := add("sweep", stack.SweepSize), add("catalog", stack.CatalogSize)
+
+	w.set(at(day0-10, 0))
+	w.publishFires(day0 - 12)
+	require.NoError(w.t, w.poll()) // the stack has been running
+	w.set(at(day0, 0))
+	w.publishFires(day0 - 2)
+	require.NoError(w.t, w.poll())
+
+	for hour := 6.0; hour <= 24; hour += 6 {
+		w.set(at(day0, hour).Add(-time.Minute))
+		w.publishFires(day0 - 2)
+		w.once(firms, w.poll)
+	}
+	w.announce(ingest)
+	w.once(sweep, w.sweep)
+	for w.deliver(stack.Live, 1) { //nolint:revive // the condition does the work
+	}
+	w.drain(catalog, stack.Catalog, 20)
+	w.once(sweep, w.sweep)
+	require.Empty(w.t, w.dead)
+	require.Zero(w.t, w.status().Sweep.Overdue)
+}
+
+// publishFires writes the keyless files for three days, as far as the clock has come.
+func (w *world) publishFires(first calendar.Day) {
+	for i, name := range []string{"J1", "J2", "SU"} {
+		file, err := os.Create(filepath.Join(w.folder, name))
+		require.NoError(w.t, err)
+		out := bufio.NewWriter(file)
+		fmt.Fprintln(out, "latitude,longitude,bright_ti4,scan,track,acq_date,acq_time,satellite,confidence,version,bright_ti5,frp,daynight")
+		for day := first; day <= first+2 && i < 2; day++ {
+			random := rand.New(rand.NewPCG(uint64(day), uint64(i)))
+			for range w.scale * worldDetections / 2 {
+				tile := w.tiles[random.IntN(burningTiles)]
+				p := tile.ToLonLat(grid.TilePixels*random.Float64(), grid.TilePixels*random.Float64())
+				// Each place is passed over twice a day.
+				sensed := at(day, float64((60-tile.Zone)*24/60+12*random.IntN(2))).Add(time.Duration(50*i) * time.Minute)
+				if sensed = day.Time().Add(sensed.Sub(day.Time()) % (24 * time.Hour)); !sensed.After(w.time()) && p.Lon() > -180 && p.Lon() < 180 {
+					fmt.Fprintf(out, "%.5f,%.5f,335.12,0.41,0.45,%s,N2%d,nominal,2.0NRT,295.21,5.12,D\n", p.Lat(), p.Lon(), sensed.Format("2006-01-02,1504"), i)
+				}
+			}
+		}
+		require.NoError(w.t, out.Flush())
+		require.NoError(w.t, file.Close())
+	}
+}
+
+// announce sends the notifications a thousand at a time, which keeps the queue out of the memory measured.
+func (w *world) announce(ingest *meter) {
+	padded := func(properties, _ map[string]any) { properties["padding"] = strings.Repeat("x", itemBytes-1000) }
+	for back := range w.scale {
+		for n, i := range rand.New(rand.NewPCG(3, uint64(back))).Perm(imagedTiles)[:worldScenes] {
+			item := w.item(w.tiles[i], day0-calendar.Day(back), padded)
+			s, err := scene.Parse(item, "")
+			require.NoError(w.t, err)
+			w.byTile[s.Tile] = append(w.byTile[s.Tile], s)
+			if w.notify(item); (n+1)%1000 == 0 {
+				w.drain(ingest, stack.Scenes, 50)
+			}
+		}
+	}
+}
+
+func (w *world) once(m *meter, run func() error) {
+	w.measure(m, func() bool {
+		require.NoError(w.t, run())
+		return false
+	})
+}
+
+func (w *world) drain(m *meter, queue stack.Queue, batchSize int) {
+	w.measure(m, func() bool { return w.deliver(queue, batchSize) && len(w.queues[queue]) > 0 })
+}
+
+// measure gives a function the memory limit that it has on Lambda, above what the simulation holds.
+func (w *world) measure(m *meter, run func() (more bool)) {
+	runtime.GC()
+	base := heapBytes()
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(base) + int64(m.size.Megabytes)<<20*7/10))
+	sampling, stop := context.WithCancel(context.Background())
+	var sampler sync.WaitGroup
+	sampler.Go(func() {
+		for ; sampling.Err() == nil; time.Sleep(20 * time.Millisecond) {
+			m.peakBytes = max(m.peakBytes, max(heapBytes(), base)-base)
+		}
+	})
+	w.current.Store(m)
+	started := cpuTime()
+	for more := true; more; {
+		m.withLatency = m.runs < slowRuns
+		began := time.Now()
+		more = run()
+		m.runs, m.slow = m.runs+1, max(m.slow, time.Since(began))
+	}
+	m.cpu += cpuTime() - started
+	w.current.Store(nil)
+	stop()
+	sampler.Wait()
+}
+
+func heapBytes() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func (w *world) print(b *testing.B) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%d products\nfunction\truns\tCPU s\tGET\tPUT\tlongest s\tlimit s\tpeak MB\tlimit MB\n", len(w.alertsOf("item")))
+	for _, m := range w.meters {
+		fmt.Fprintf(table, "%s\t%d\t%.1f\t%d\t%d\t%.1f\t%.0f\t%d\t%d\n",
+			m.name, m.runs, m.cpu.Seconds(), m.gets.Load(), m.puts.Load(), m.slow.Seconds(), m.size.Timeout.Seconds(), m.peakBytes>>20, m.size.Megabytes)
+	}
+	require.NoError(b, table.Flush())
+}
