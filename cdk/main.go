@@ -56,7 +56,7 @@ func synth(file, bundles, out string) error {
 	artifact := app.Synth(nil).GetStackByName(&settings.Name)
 	findings := *artifact.Messages()
 	for _, finding := range findings {
-		fmt.Fprintf(os.Stderr, "%s: %v\n", *finding.Id, finding.Entry.Data)
+		fmt.Fprintf(os.Stderr, "%s: %v\n", *finding.Id, finding.Entry.Data) //nolint:staticcheck // its successor has no Go binding
 	}
 	if len(findings) > 0 {
 		return fault.Invalidf("the stack has %d findings, listed above", len(findings))

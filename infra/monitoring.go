@@ -61,6 +61,7 @@ func (b *Burnscar) alarms(area *grid.Area) []alarm {
 	if len(area.Tiles()) >= tilesImagedDaily {
 		silence = 36
 	}
+	peak := &awscloudwatch.MetricOptions{Period: duration(time.Hour), Statistic: jsii.String("Maximum")}
 	alarms := []alarm{
 		{
 			"SceneFeedSilent", fmt.Sprintf("No scene of the area has been announced for %d hours.", silence),
@@ -70,13 +71,13 @@ func (b *Burnscar) alarms(area *grid.Area) []alarm {
 		{"OutputStale", "Products are overdue, or the sweep has stopped.", b.metric(stack.OverdueProducts, "Maximum"), above, 0, 3, bad},
 		{
 			"CatalogStale", "Items have waited over an hour for their links.",
-			b.Queues[stack.Catalog].MetricApproximateAgeOfOldestMessage(hourly("Maximum", "catalog")), above, time.Hour.Seconds(), 1, good,
+			b.Queues[stack.Catalog].MetricApproximateAgeOfOldestMessage(peak), above, time.Hour.Seconds(), 1, good,
 		},
 	}
 	for _, name := range stack.Queues {
 		alarms = append(alarms, alarm{
 			fmt.Sprintf("DeadLetters-%s", name), fmt.Sprintf("Messages of the %s queue have failed for good.", name),
-			b.DeadLetters[name].MetricApproximateNumberOfMessagesVisible(hourly("Maximum", string(name))), above, 0, 1, good,
+			b.DeadLetters[name].MetricApproximateNumberOfMessagesVisible(peak), above, 0, 1, good,
 		})
 	}
 	return alarms

@@ -52,10 +52,13 @@ func (b *Burnscar) addQueues() {
 			EnforceSSL:      jsii.Bool(true),
 			RetentionPeriod: duration(keepMessages),
 		}
+		suffix := ""
 		if name.FIFO() {
-			props.Fifo = jsii.Bool(true) // CloudFormation refuses an explicit false
+			props.Fifo, suffix = jsii.Bool(true), ".fifo" // CloudFormation refuses an explicit false
 		}
+		props.QueueName = jsii.Sprintf("%s-%s-dead-letters%s", *b.stack.StackName(), name, suffix)
 		b.DeadLetters[name] = awssqs.NewQueue(b.scope, jsii.Sprintf("%s-dead-letters", name), &props)
+		props.QueueName = jsii.Sprintf("%s-%s%s", *b.stack.StackName(), name, suffix)
 		props.VisibilityTimeout = duration(6*consumerTimeouts[name] + batchWindow)
 		props.DeadLetterQueue = &awssqs.DeadLetterQueue{Queue: b.DeadLetters[name], MaxReceiveCount: jsii.Number(stack.MaxReceives)}
 		b.Queues[name] = awssqs.NewQueue(b.scope, jsii.Sprintf("%s-queue", name), &props)

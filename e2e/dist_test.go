@@ -1,0 +1,61 @@
+//go:build linux && amd64
+
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/burnscar/burnscar/internal/simulate"
+)
+
+func TestTheArchiveMapsAndServesAnywhereWithNothingElse(t *testing.T) {
+	home := must(os.MkdirTemp("", "with space"))(t) // t.TempDir is closed to other users
+	t.Cleanup(func() { os.RemoveAll(home) })
+	require.NoError(t, os.Chmod(home, 0o777))
+	asUser := func(program string, args ...string) *exec.Cmd {
+		command := exec.Command(program, args...)
+		command.Dir, command.Env = home, []string{}
+		if os.Geteuid() == 0 {
+			const nobody = 65534
+			command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		}
+		return command
+	}
+	require.NoError(t, exec.Command("tar", "-xzf", built(t, "dist/burnscar-*.tar.gz"), "-C", home).Run())
+	unpacked := must(filepath.Glob(filepath.Join(home, "burnscar-*")))(t)[0]
+	burnscar := filepath.Join(home, "burnscar")
+	require.NoError(t, os.Symlink(filepath.Join(unpacked, "bin", "burnscar"), burnscar))
+
+	inputs := must(simulate.Small().Write(t.Context(), filepath.Join(home, "inputs")))(t)
+	// An area in UTM, which takes PROJ's database to read.
+	area := writeFile(t, home, "area.geojson", `{"type": "Polygon", "crs": {"type": "name", "properties": {"name": "EPSG:32610"}},
+		"coordinates": [[[649000, 4247000], [653000, 4247000], [653000, 4251000], [649000, 4251000], [649000, 4247000]]]}`)
+	mapInto := func(out string) *exec.Cmd {
+		return asUser(burnscar, "map", "--aoi", area, "--from", "2024-07-25", "--to", "2024-08-15", "--scenes", inputs.Scenes, "--fires", inputs.Fires, "--out", out)
+	}
+	output, err := mapInto("maps").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	address := freeAddresses(t, 1)[0]
+	startServer(t, asUser(burnscar, "serve", "maps", "--addr", address), address)
+	for path, want := range map[string]string{"/search": "10SFH_20240725-20240815_period", "/browser/": "<html"} {
+		assert.Contains(t, string(fetch(t, must(http.NewRequest(http.MethodGet, "http://"+address+path, nil))(t))), want)
+	}
+
+	// The build's own libraries and data are still on this machine, so see that none of them stood in.
+	traced := mapInto("traced")
+	traced.Env = []string{"LD_DEBUG=libs", "PROJ_DATA=" + home} // as a user with another PROJ has
+	output = must(traced.CombinedOutput())(t)
+	assert.Regexp(t, `calling init: .*/burnscar-.*/lib/libonnxruntime\.so`, string(output))
+	assert.NotContains(t, string(output), os.Getenv("BURNSCAR_ENVS"))
+	require.NoError(t, os.Truncate(filepath.Join(unpacked, "share", "burnscar", "proj", "proj.db"), 0))
+	assert.Error(t, mapInto("without-proj").Run())
+}
