@@ -1,0 +1,201 @@
+package burn_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/calendar"
+)
+
+var (
+	grass  = burn.Look{Red: 600, NIR: 3200, SWIR1: 2100, SWIR2: 1100}
+	straw  = burn.Look{Red: 1200, NIR: 2700, SWIR1: 3000, SWIR2: 1900}
+	forest = burn.Look{Red: 250, NIR: 2300, SWIR1: 1100, SWIR2: 480}
+	char   = burn.Look{Red: 550, NIR: 900, SWIR1: 1600, SWIR2: 1700}
+)
+
+const side = 64
+
+// pair returns a clear block of two dates, with a little noise.
+func pair(looks func(pixel int) (before, after burn.Look)) *burn.Block {
+	random := rand.New(rand.NewPCG(1, 2))
+	block := &burn.Block{Width: side, Height: side, Days: []calendar.Day{100, 105}, Frames: make([]burn.Frame, 2)}
+	for pixel := range block.Pixels() {
+		before, after := looks(pixel)
+		for date, look := range []burn.Look{before, after} {
+			look.NIR += int16(random.IntN(21) - 10)
+			frame := &block.Frames[date]
+			frame.Classes, frame.Looks = append(frame.Classes, burn.Vegetation), append(frame.Looks, look)
+		}
+	}
+	return block
+}
+
+func changedPixels(block *burn.Block) []int32 {
+	var baseline burn.Baseline
+	var screen burn.Screen
+	baseline.Reset(block, []int{1})
+	baseline.Take(0)
+	screen.Probes(&baseline, burn.NewSurroundings(block), []int{1})
+	return screen.Pixels(true)
+}
+
+func TestOnlyThePapersClassesAreMasked(t *testing.T) {
+	for class := range 256 {
+		assert.Equal(t, slices.Contains([]int{2, 4, 5, 6, 7}, class), burn.Clear(uint8(class)), class)
+	}
+}
+
+func TestFeatures(t *testing.T) {
+	features := burn.Plain.Features(burn.Look{Red: 1000, NIR: 3000, SWIR1: 2500, SWIR2: 1500})
+	assert.InDeltaSlice(t, []float32{0.1, 0.3, 0.15, 0.5, 0.25}, features[:], 1e-6)
+	for _, value := range burn.Logarithmic.Features(burn.Look{Red: -900, NIR: 0, SWIR1: 32767, SWIR2: -32768}) {
+		assert.Less(t, value*value, float32(20))
+	}
+}
+
+func TestGrassThatDriesBesideForestIsNoChangeButABurnIs(t *testing.T) {
+	changed := changedPixels(pair(func(pixel int) (before, after burn.Look) {
+		switch {
+		case pixel < 500:
+			return grass, char
+		case pixel < 1500:
+			return forest, forest
+		default:
+			return grass, straw
+		}
+	}))
+	require.Len(t, changed, 500)
+	assert.EqualValues(t, 499, slices.Max(changed))
+}
+
+func TestABlockThatBurnedAllOverIsNotMeasuredAgainstItself(t *testing.T) {
+	assert.Len(t, changedPixels(pair(func(int) (before, after burn.Look) { return grass, char })), side*side)
+}
+
+func TestWaterCannotBurnButCharTakenForWaterCan(t *testing.T) {
+	block := pair(func(pixel int) (before, after burn.Look) {
+		if pixel < 2 {
+			return grass, char
+		}
+		return grass, grass
+	})
+	block.Frames[0].Classes[0], block.Frames[1].Classes[1] = burn.Water, burn.Water
+	assert.Equal(t, []int32{1}, changedPixels(block))
+}
+
+func TestAPixelIsObservedOnlyWithALookInThePeriodAndOneBefore(t *testing.T) {
+	const clear, cloud = burn.Vegetation, 9
+	block := &burn.Block{Width: 5, Height: 1, Frames: []burn.Frame{
+		{Classes: []uint8{clear, clear, cloud, cloud, cloud}},
+		{Classes: []uint8{clear, cloud, clear, clear, cloud}},
+		{Classes: []uint8{cloud, cloud, clear, cloud, cloud}},
+	}}
+	var baseline burn.Baseline
+	baseline.Reset(block, []int{1, 2})
+	baseline.Take(0)
+	for pixel, want := range []bool{true, false, true, false, false} {
+		assert.Equal(t, want, baseline.Observed(pixel), pixel)
+	}
+}
+
+func TestMosaic(t *testing.T) {
+	period := calendar.Period{From: 100, To: 200}
+	for name, c := range map[string]struct {
+		probabilities map[calendar.Day]float32
+		want          calendar.Day
+	}{
+		"the likelier day":                     {map[calendar.Day]float32{110: 0.2, 115: 0.9}, 115},
+		"the first of two convincing days":     {map[calendar.Day]float32{110: 0.8, 115: 0.9}, 110},
+		"a burn just before the period":        {map[calendar.Day]float32{95: 0.9, 105: 0.4}, 0},
+		"a burn just after it":                 {map[calendar.Day]float32{195: 0.3, 210: 0.9}, 0},
+		"a second burn beyond the buffer":      {map[calendar.Day]float32{95: 0.99, 111: 0.7}, 111},
+		"a weak sign in the buffer is ignored": {map[calendar.Day]float32{99: 0.1, 100: 0.5}, 100},
+	} {
+		var findings []burn.Finding
+		for day := range period.Widen(20).Days() {
+			if probability, ok := c.probabilities[day]; ok {
+				findings = append(findings, burn.Finding{Day: day, Probability: probability})
+			}
+		}
+		best, _ := burn.Mosaic(findings, period)
+		assert.Equal(t, c.want, best.Day, name)
+	}
+}
+
+func TestNeighbouringPeriodsNeverBothClaimOneBurn(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 500 {
+		var findings []burn.Finding
+		for day := calendar.Day(0); day <= burn.BufferDays; day += calendar.Day(1 + random.IntN(5)) {
+			findings = append(findings, burn.Finding{Day: day, Probability: random.Float32()})
+		}
+		claims := 0
+		for day := range calendar.Day(burn.BufferDays + 1) {
+			if _, found := burn.Mosaic(findings, calendar.Period{From: day, To: day}); found {
+				claims++
+			}
+		}
+		require.Equal(t, 1, claims)
+	}
+}
+
+var fusion = burn.Fusion{Neighbours: 0.65, Threshold: 0.25, Seed: 0.7}
+
+// grow runs the spatial stage on findings that are handed over in lists of the given size.
+func grow(probability func(x, y int) float32, listSize int) (burned [side][side]bool) {
+	var findings []burn.Finding
+	for pixel := range side * side {
+		if p := probability(pixel%side, pixel/side); p > 0 {
+			findings = append(findings, burn.Finding{Pixel: int32(pixel), Probability: p})
+		}
+	}
+	lists, patches := slices.Collect(slices.Chunk(findings, listSize)), burn.NewPatches(side, side)
+	var confidence [][]float32
+	for _, list := range lists {
+		patches.Add(list)
+	}
+	for _, list := range lists {
+		confidence = append(confidence, patches.Confidence(list, fusion))
+	}
+	isBurned := patches.Grow(lists, confidence, fusion)
+	for pixel := range side * side {
+		burned[pixel/side][pixel%side] = isBurned(int32(pixel))
+	}
+	return burned
+}
+
+func TestPatchesKeepSmallFiresAndIslandsAndDropSpecks(t *testing.T) {
+	burned := grow(func(x, y int) float32 {
+		switch {
+		case x == 10 && y == 10: // an island of one pixel
+			return 0
+		case x < 20 && y < 20, x >= 50 && x < 54 && y < 14 && y >= 10, x == 40 && y == 40:
+			return 0.98
+		case x < 30 && y < 20, x < 20 && y > 40:
+			return 0.45
+		}
+		return 0
+	}, 100)
+	assert.False(t, burned[10][10], "island")
+	assert.True(t, burned[19][19], "corner of the fire")
+	assert.False(t, burned[20][19], "beyond its edge")
+	assert.True(t, burned[10][27], "weak fringe")
+	assert.True(t, burned[10][50], "fire of 0.64 ha")
+	assert.False(t, burned[40][40], "speck")
+	assert.False(t, burned[50][10], "weak patch with no seed")
+}
+
+func TestPatchesDoNotDependOnHowTheWindowIsCut(t *testing.T) {
+	probability := func(x, y int) float32 { return max(0, rand.New(rand.NewPCG(uint64(x/3), uint64(y/3))).Float32()*1.3-0.3) }
+	whole := grow(probability, side*side)
+	assert.Contains(t, whole[side/2], true)
+	for _, size := range []int{1, 37, 512} {
+		assert.Equal(t, whole, grow(probability, size))
+	}
+}

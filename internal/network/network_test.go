@@ -1,0 +1,94 @@
+package network_test
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/burnscar/burnscar/internal/burn"
+	"github.com/burnscar/burnscar/internal/fault"
+	"github.com/burnscar/burnscar/internal/network"
+)
+
+var (
+	green = burn.Look{Red: 500, NIR: 2900, SWIR1: 1900, SWIR2: 1000}
+	char  = burn.Look{Red: 550, NIR: 1000, SWIR1: 1700, SWIR2: 1750}
+)
+
+func predict(t *testing.T, series ...[]burn.Look) [][]burn.Prediction {
+	model, err := network.Embedded()
+	require.NoError(t, err)
+	queue, predictions := model.NewQueue(), make([][]burn.Prediction, len(series))
+	for i, looks := range series {
+		predictions[i] = make([]burn.Prediction, len(looks))
+		queue.Add(looks, predictions[i])
+	}
+	require.NoError(t, queue.Flush())
+	return predictions
+}
+
+func TestABurnIsFoundAtEveryPlaceInSeriesOfEveryLength(t *testing.T) {
+	for length := network.Shortest; length <= 3*network.Longest; length++ {
+		for at := 1; at < length; at++ {
+			looks := slices.Concat(slices.Repeat([]burn.Look{green}, at), slices.Repeat([]burn.Look{char}, length-at))
+			for i, prediction := range predict(t, looks)[0] {
+				require.Equal(t, i == at, prediction.Large > 0.5, "look %d of %d, burn at %d", i, length, at)
+			}
+		}
+	}
+}
+
+func TestDarkeningThatDoesNotLastIsNotABurn(t *testing.T) {
+	smoke := burn.Look{Red: 350, NIR: 1500, SWIR1: 1400, SWIR2: 850}
+	assert.Less(t, predict(t, []burn.Look{green, green, smoke, green, green})[0][2].Large, float32(0.05))
+}
+
+func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	series := make([][]burn.Look, 700)
+	for i := range series {
+		for range 2 + random.IntN(3) {
+			value := func() int16 { return int16(random.IntN(4000)) }
+			series[i] = append(series[i], burn.Look{Red: value(), NIR: value(), SWIR1: value(), SWIR2: value()})
+		}
+	}
+	for i, together := range predict(t, series...) {
+		for look, alone := range predict(t, series[i])[0] {
+			require.InDelta(t, alone.Large, together[look].Large, 1e-5)
+		}
+	}
+}
+
+func TestAModelFolderOpensWholeOrIsRefused(t *testing.T) {
+	model, err := network.Embedded()
+	require.NoError(t, err)
+	for complaint, change := range map[string][2]string{
+		"":                {"", ""},
+		"format 2":        {`"format": 1`, `"format": 2`},
+		"2 to 20":         {`"longest": 20`, `"longest": 12`},
+		"scaling":         {`"log"`, `"cubic"`},
+		"nrt calibration": {`"nrt"`, `"other"`},
+		"no such file":    {"network.onnx", "absent.onnx"},
+		"does not take":   {"network.onnx", network.ManifestFile},
+	} {
+		dir := t.TempDir()
+		require.NoError(t, model.Save(dir))
+		manifest, err := os.ReadFile(filepath.Join(dir, network.ManifestFile))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, network.ManifestFile), []byte(strings.Replace(string(manifest), change[0], change[1], 1)), 0o644))
+		opened, err := network.Open(dir)
+		if complaint == "" {
+			require.NoError(t, err)
+			assert.Equal(t, model.ID(), opened.ID())
+		} else {
+			assert.ErrorContains(t, err, complaint)
+			assert.True(t, fault.IsInvalid(err))
+		}
+	}
+}
