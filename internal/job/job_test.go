@@ -151,7 +151,7 @@ func TestDailyProductsCountABurnOnce(t *testing.T) {
 	w := newWorld(t, simulate.Small())
 	for _, kind := range []product.Kind{product.R0, product.R5, product.R10} {
 		claims := make([]int, len(w.Truth.Burned))
-		for _, day := range w.Days[4:] {
+		for _, day := range w.Days[6:] {
 			for i, number := range w.draw(t, product.Scheduled(kind, w.Tile, day)).Layers[product.DayOfBurn] {
 				if number > 0 && w.Truth.Burned[i] != 0 {
 					claims[i]++

@@ -2,6 +2,7 @@ package raster
 
 import (
 	"fmt"
+	"image/color"
 	"strings"
 
 	"github.com/burnscar/burnscar/internal/product"
@@ -19,7 +20,10 @@ func attributeTable(asset product.Asset) string {
 	}{{"Min", integer, 3}, {"Max", integer, 4}, {"Class", text, 2}, {"Red", integer, 6}, {"Green", integer, 7}, {"Blue", integer, 8}, {"Alpha", integer, 9}} {
 		fmt.Fprintf(&table, `<FieldDefn index="%d"><Name>%s</Name><Type>%d</Type><Usage>%d</Usage></FieldDefn>`, i, field.name, field.kind, field.usage)
 	}
-	for i, class := range append([]product.Class{product.ClassOf(asset, product.Unburned)}, product.Classes(asset)...) {
+	// A GIS leaves unobserved pixels clear, as no data, so here it is unburned land that gets a tint.
+	unburned := product.ClassOf(asset, product.Unburned)
+	unburned.Colour = color.NRGBA{R: 200, G: 225, B: 190, A: 150}
+	for i, class := range append([]product.Class{unburned}, product.Classes(asset)...) {
 		fmt.Fprintf(&table, `<Row index="%d"><F>%d</F><F>%d</F><F>%s</F><F>%d</F><F>%d</F><F>%d</F><F>%d</F></Row>`,
 			i, class.Min, class.Max, class.Name, class.Colour.R, class.Colour.G, class.Colour.B, class.Colour.A)
 	}
