@@ -9,10 +9,7 @@ import (
 )
 
 // start prepares GDAL. Every exported function that reaches GDAL calls it first.
-var start = sync.OnceFunc(func() {
-	usePackedData()
-	godal.RegisterAll()
-})
+var start = sync.OnceFunc(godal.RegisterAll)
 
 // onlyFailures keeps godal from turning GDAL's warnings into errors.
 var onlyFailures = godal.ErrLogger(func(level godal.ErrorCategory, _ int, message string) error {

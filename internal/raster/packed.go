@@ -1,16 +1,5 @@
 package raster
 
-/*
-#cgo pkg-config: gdal
-#include <ogr_srs_api.h>
-
-static void set_proj_folder(const char *folder) {
-	const char *folders[] = {folder, NULL};
-	OSRSetPROJSearchPaths(folders);
-}
-*/
-import "C"
-
 import (
 	"os"
 
@@ -18,13 +7,12 @@ import (
 )
 
 // usePackedData keeps a packed build from the data and plug-ins of the place where it was built,
-// and from a user's other GDAL, whose versions may differ.
+// and from a user's other GDAL, whose versions may differ. It must come before any use of PROJ.
 func usePackedData() {
-	if folder, ok := packed.Folder("gdal"); ok {
-		_ = os.Setenv("GDAL_DATA", folder) // fails only for a malformed name
-		_ = os.Setenv("GDAL_DRIVER_PATH", "disable")
-	}
-	if folder, ok := packed.Folder("proj"); ok {
-		C.set_proj_folder(C.CString(folder)) // PROJ read PROJ_DATA as it was loaded, so setting that is too late
+	for variable, name := range map[string]string{"GDAL_DATA": "gdal", "PROJ_DATA": "proj"} {
+		if folder, ok := packed.Folder(name); ok {
+			_ = os.Setenv(variable, folder) // fails only for a malformed name
+			_ = os.Setenv("GDAL_DRIVER_PATH", "disable")
+		}
 	}
 }

@@ -17,4 +17,7 @@ import "C"
 // Conda's PROJ has its data folder patched into the library with trailing zero bytes, so it takes
 // the folder for every datum grid that it looks for, and files in NAD83 and the like fail.
 // Passing the paths through C strings trims them. PROJ must also not download the grids instead.
-func init() { C.settleProj() }
+func init() {
+	usePackedData()
+	C.settleProj()
+}
