@@ -34,6 +34,7 @@ func serveDemo(t *testing.T) string {
 	dir := t.TempDir()
 	output, err := exec.CommandContext(t.Context(), testkit.Binary(t), "demo", "--out", dir).CombinedOutput()
 	require.NoError(t, err, "%s", output)
+	testkit.ValidateCatalog(t, dir)
 
 	server := exec.CommandContext(t.Context(), testkit.Binary(t), "serve", dir, "--addr", "127.0.0.1:0", "--json")
 	server.Stderr = t.Output()
