@@ -32,4 +32,4 @@ func Key(spec product.Spec) string {
 func IsKey(key string) bool { return fileKey.MatchString(key) }
 
 // Bound returns a box around all that an index file can list. It may run past 180 degrees.
-func Bound(key string) orb.Bound { return grid.GridZoneBound(path.Base(key)[:3]) }
+func Bound(key string) orb.Bound { return grid.BandBound(path.Base(key)[:3]) }

@@ -8,9 +8,9 @@ import (
 	"github.com/paulmach/orb"
 )
 
-// GridZoneBound returns a box around every tile whose id starts with a zone and band, such as 11S.
+// BandBound returns a box around every tile whose id starts with a zone and band, such as 11S.
 // Like ToLonLat it may run past 180 degrees.
-func GridZoneBound(id string) orb.Bound {
+func BandBound(id string) orb.Bound {
 	const overhang = 1.5 // degrees of latitude that a tile's diagonal spans
 	zone, _ := strconv.Atoi(id[:2])
 	band := id[2]
