@@ -14,8 +14,17 @@ import (
 
 // motoServer prints its port, and lives until its input closes, so it never outlasts a test that dies.
 const motoServer = `
-import logging, sys
+import logging, sys, threading
+from moto.s3.responses import S3Response
 from moto.server import ThreadedMotoServer
+
+# moto checks a write's condition and then writes without a lock; on S3 the two are one step.
+lock, respond = threading.Lock(), S3Response._key_response
+def respond_alone(*args):
+    with lock:
+        return respond(*args)
+S3Response._key_response = respond_alone
+
 logging.getLogger("werkzeug").setLevel(logging.ERROR)
 server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
 server.start()
