@@ -85,7 +85,11 @@ func (g *granule) readLooks(window grid.Window, frame burn.Frame) {
 		buffer := numberPool.Get().(*[]uint16)
 		defer numberPool.Put(buffer)
 		numbers[i] = burn.Resize(buffer, len(frame.Classes))
-		wait.Go(func() { tables[i] = g.readNumbers(name, window, numbers[i]) })
+		if read := func() { tables[i] = g.readNumbers(name, window, numbers[i]) }; remote.IsRemote(g.Assets[name].Href) {
+			wait.Go(read)
+		} else {
+			read()
+		}
 	}
 	wait.Wait()
 	for _, table := range tables {

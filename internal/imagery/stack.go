@@ -17,7 +17,7 @@ import (
 	"github.com/burnscar/burnscar/internal/scene"
 )
 
-// concurrentDates bounds the requests of one read.
+// concurrentDates hides the latency of remote files. Local ones are best read one by one, in cache.
 const concurrentDates = 12
 
 // Stack is the scenes of one tile, by day. It is safe for concurrent use.
@@ -32,6 +32,8 @@ type Stack struct {
 	granules [][]*granule
 	ctx      context.Context // GDAL's read callbacks cannot carry one
 	outage   atomic.Pointer[error]
+	// concurrency is the number of dates that one read has in hand.
+	concurrency int
 }
 
 // Open finds the extent of scenes sorted by time. The context governs every later read.
@@ -43,6 +45,9 @@ func Open(ctx context.Context, files *remote.Reader, scenes []scene.Scene) (*Sta
 		}
 		last := &s.granules[len(s.Days)-1]
 		*last = append(*last, newGranule(ctx, files, found, &s.outage))
+	}
+	if s.concurrency = 1; s.Remote() {
+		s.concurrency = concurrentDates
 	}
 	err := s.each(s.AllDates(), func(date int) {
 		for _, g := range s.granules[date] {
@@ -81,7 +86,7 @@ func (s *Stack) Scenes(date int) []scene.Scene {
 // each runs read for the dates side by side, and reports an outage that any read has met.
 func (s *Stack) each(dates []int, read func(date int)) error {
 	var group errgroup.Group
-	group.SetLimit(concurrentDates)
+	group.SetLimit(s.concurrency)
 	for _, date := range dates {
 		group.Go(func() error {
 			if s.failure() == nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/grid"
@@ -23,7 +22,10 @@ var (
 	dayZero = days[quietDates]
 )
 
-const quietDates = 10
+const (
+	quietDates = 10
+	clouds     = 0.2
+)
 
 // The worlds, each a folder with all.json and fires.csv.
 const (
@@ -32,51 +34,59 @@ const (
 	savanna   = "savanna"
 )
 
-// buildTiles simulates the worlds that dir lacks. They share the scenes from before their fires.
+// buildTiles simulates what dir lacks. The worlds share their scenes from before the fires.
 func buildTiles(ctx context.Context, dir string, seed uint64) error {
-	base := simulate.Scenario{Seed: seed, Tile: tile, Window: grid.Whole, Clouds: 0.2, Red10m: true, FireDays: month.Widen(product.ContextDays)}
+	base := simulate.Scenario{Seed: seed, Tile: tile, Window: grid.Whole, Red10m: true, FireDays: month.Widen(product.ContextDays)}
 	beforeDayZero := calendar.Period{From: days[quietDates-1], To: dayZero - 1}
-	var quiet []json.RawMessage
-	for _, world := range []struct {
-		name  string
-		days  []calendar.Day
-		fires []simulate.Fire
-	}{
-		{"quiet", days[:quietDates], nil},
-		{oneFire, days[quietDates : quietDates+1], []simulate.Fire{{Centre: tile.ToLonLat(2745, 2745), Hectares: 200, Start: dayZero - 3, SpreadDays: 1}}},
-		{scattered, days[quietDates:], base.Scatter(0.03, beforeDayZero)},
-		{savanna, days[quietDates:], base.Scatter(0.3, calendar.Period{From: beforeDayZero.From, To: month.To - 3})},
+	small := []simulate.Fire{{Centre: tile.ToLonLat(2745, 2745), Hectares: 200, Start: dayZero - 3, SpreadDays: 1}}
+	many, most := base.Scatter(0.03, beforeDayZero), base.Scatter(0.3, calendar.Period{From: beforeDayZero.From, To: month.To - 3})
+	// Cloud varies from day to day. Day 0 has none, so that the seed cannot make light work of it.
+	quiet := part{"quiet", days[:quietDates], nil, clouds}
+	for world, parts := range map[string][]part{
+		oneFire:   {quiet, {oneFire, []calendar.Day{dayZero}, small, 0}},
+		scattered: {quiet, {"scattered-day-0", []calendar.Day{dayZero}, many, 0}, {scattered, days[quietDates+1:], many, clouds}},
+		savanna:   {quiet, {savanna, days[quietDates:], most, clouds}},
 	} {
-		done := filepath.Join(dir, world.name, "all.json")
-		if _, err := os.Stat(done); err != nil {
-			fmt.Fprintf(os.Stderr, "simulating %d dates of %s\n", len(world.days), world.name)
-			scenario := base
-			scenario.Days, scenario.Fires, scenario.BaseURL = world.days, world.fires, "../"+world.name
-			out, err := scenario.Write(ctx, filepath.Dir(done))
+		all := collection{Type: "FeatureCollection"}
+		for _, p := range parts {
+			items, err := p.items(ctx, base, dir)
 			if err != nil {
 				return err
 			}
-			text, err := json.Marshal(collection{"FeatureCollection", slices.Concat(quiet, out.Items)})
-			if err != nil {
-				return err
-			}
-			if err := os.WriteFile(done, text, 0o644); err != nil {
-				return err
-			}
+			all.Features = append(all.Features, items...)
 		}
-		if quiet == nil {
-			var read collection
-			text, err := os.ReadFile(done)
-			if err != nil {
-				return err
-			}
-			if err := json.Unmarshal(text, &read); err != nil {
-				return err
-			}
-			quiet = read.Features
+		text, err := json.Marshal(all)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, world, "all.json"), text, 0o644); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// part is a run of dates in a folder of its own.
+type part struct {
+	name   string
+	days   []calendar.Day
+	fires  []simulate.Fire
+	clouds float64
+}
+
+func (p part) items(ctx context.Context, scenario simulate.Scenario, dir string) ([]json.RawMessage, error) {
+	var kept collection
+	if text, err := os.ReadFile(filepath.Join(dir, p.name, "items.json")); err == nil {
+		err := json.Unmarshal(text, &kept)
+		return kept.Features, err
+	}
+	fmt.Fprintf(os.Stderr, "simulating %d dates of %s\n", len(p.days), p.name)
+	scenario.Days, scenario.Fires, scenario.Clouds, scenario.BaseURL = p.days, p.fires, p.clouds, "../"+p.name
+	out, err := scenario.Write(ctx, filepath.Join(dir, p.name))
+	if err != nil {
+		return nil, err
+	}
+	return out.Items, nil
 }
 
 type collection struct {
