@@ -16,5 +16,8 @@ accuracy: build trial-cases ## Score the built-in model on the real cases and th
 	bin/burnscar calibrate --cases build/cases --leave-one-out --out build/recalibrated
 	go run -trimpath ./tools/trial score $(DATA)
 
+ablations: build training-env trial-cases ## Measure what each departure from the paper is worth
+	tools/ablate.sh $(DATA) $(PYTHON) build/cases build/ablations
+
 bench: build training-env ## Time full tiles; takes 16 GB of disk, and BENCH_FLAGS
 	go run -trimpath ./tools/bench -python $(PYTHON) $(BENCH_FLAGS)

@@ -49,7 +49,7 @@ func calibrateCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringArrayVar(&options.cases, "cases", nil, "`DIR`s of cases, each a reference with its own scenes and fires")
 	flags.StringSliceVar(&options.modes, "mode", []string{"nrt", "ntc", "imagery"}, "the `MODE`s to fit")
-	flags.StringSliceVar(&options.without, "without", nil, "`PART`s to leave out, as the paper does: change, patches")
+	flags.StringSliceVar(&options.without, "without", nil, "`PART`s to leave out, as the paper does: drift, change, patches")
 	flags.BoolVar(&options.LeaveOneOut, "leave-one-out", false, "also score each unit under a fit made without it")
 	flags.Uint64Var(&options.Seed, "seed", 1, "seed of the pixel sample")
 	flags.StringVar(&options.model, "model", "", "the model `DIR` to start from (default: the built-in model)")
@@ -67,12 +67,13 @@ func (o *calibrateOptions) check() error {
 			return fault.Invalidf("there is no mode %q: choose nrt, ntc or imagery", mode)
 		}
 	}
+	parts := map[string]*bool{"drift": &o.NoDrift, "change": &o.NoChange, "patches": &o.NoPatches}
 	for _, part := range o.without {
-		if part != "change" && part != "patches" {
-			return fault.Invalidf("there is no part %q to leave out: choose change or patches", part)
+		if parts[part] == nil {
+			return fault.Invalidf("there is no part %q to leave out: choose drift, change or patches", part)
 		}
+		*parts[part] = true
 	}
-	o.NoChange, o.NoPatches = slices.Contains(o.without, "change"), slices.Contains(o.without, "patches")
 	return nil
 }
 

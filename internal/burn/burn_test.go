@@ -41,7 +41,7 @@ func changedPixels(block *burn.Block) []int32 {
 	var screen burn.Screen
 	baseline.Reset(block, []int{1})
 	baseline.Take(0)
-	screen.Probes(&baseline, burn.NewSurroundings(block), []int{1})
+	screen.Probes(&baseline, burn.NewSurroundings(block, true), []int{1})
 	return screen.Pixels(true)
 }
 
@@ -192,7 +192,9 @@ func TestPatchesKeepSmallFiresAndIslandsAndDropSpecks(t *testing.T) {
 }
 
 func TestPatchesDoNotDependOnHowTheWindowIsCut(t *testing.T) {
-	probability := func(x, y int) float32 { return max(0, rand.New(rand.NewPCG(uint64(x/3), uint64(y/3))).Float32()*1.3-0.3) }
+	probability := func(x, y int) float32 {
+		return max(0, rand.New(rand.NewPCG(uint64(x/3), uint64(y/3))).Float32()*1.3-0.3)
+	}
 	whole := grow(probability, side*side)
 	assert.Contains(t, whole[side/2], true)
 	for _, size := range []int{1, 37, 512} {

@@ -42,6 +42,8 @@ func (e Evidence) Predictors() [3]float32 {
 
 // Fusion turns evidence into the probability of a burn, and says how much is enough.
 type Fusion struct {
+	// Drift is whether the surroundings' change is taken out before anything is judged.
+	Drift     bool    `json:"drift"`
 	Intercept float32 `json:"intercept"`
 	Network   float32 `json:"network"`
 	Change    float32 `json:"change"`

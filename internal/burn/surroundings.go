@@ -3,14 +3,15 @@ package burn
 // Surroundings measures a block's drift between any two dates whose looks have been read.
 // A pixel's own change counts only beyond that drift.
 type Surroundings struct {
-	block *Block
+	block    *Block
+	drifting bool
 	// drifts is by later date, then earlier, each fitted on first use.
 	drifts [][]*Drift
 }
 
-// NewSurroundings returns the surroundings of a block's pixels.
-func NewSurroundings(block *Block) *Surroundings {
-	return &Surroundings{block: block, drifts: make([][]*Drift, len(block.Days))}
+// NewSurroundings returns the surroundings of a block's pixels. Unless drifting, they are taken to stand still.
+func NewSurroundings(block *Block, drifting bool) *Surroundings {
+	return &Surroundings{block: block, drifting: drifting, drifts: make([][]*Drift, len(block.Days))}
 }
 
 func (s *Surroundings) drift(before, after int) *Drift {
@@ -18,7 +19,9 @@ func (s *Surroundings) drift(before, after int) *Drift {
 		s.drifts[after] = make([]*Drift, after)
 	}
 	if s.drifts[after][before] == nil {
-		s.drifts[after][before] = fitDrift(s.block.Frames[before], s.block.Frames[after])
+		if s.drifts[after][before] = new(Drift); s.drifting {
+			s.drifts[after][before] = fitDrift(s.block.Frames[before], s.block.Frames[after])
+		}
 	}
 	return s.drifts[after][before]
 }

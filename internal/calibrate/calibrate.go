@@ -49,7 +49,7 @@ func Run(ctx context.Context, units []Unit, mode burn.Mode, options Options) (*R
 	}
 	var plots []*plot
 	for i := range units {
-		found, err := gather(ctx, &units[i], mode)
+		found, err := gather(ctx, &units[i], mode, options.Form)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", units[i].Name, err)
 		}

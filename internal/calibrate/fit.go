@@ -22,7 +22,7 @@ const (
 )
 
 // Form says which of our additions to the paper's fusion are left out.
-type Form struct{ NoChange, NoPatches bool }
+type Form struct{ NoDrift, NoChange, NoPatches bool }
 
 // Fit is a calibration for one mode, and how well it fits the references it was made from.
 type Fit struct {
@@ -44,6 +44,7 @@ func fit(plots []*plot, form Form, seed uint64) (Fit, error) {
 		scored[i] = accuracy.Scored{Score: logistic.Prob(example.Predictors), Burned: example.Burned, Weight: example.Weight}
 	}
 	fusion := burn.Fusion{
+		Drift:     !form.NoDrift,
 		Intercept: rounded(logistic.Intercept), Network: rounded(logistic.Slopes[0]),
 		Change: rounded(logistic.Slopes[1]), Fire: rounded(logistic.Slopes[2]),
 	}

@@ -30,7 +30,9 @@ type Unit struct {
 
 // lenient screens pixels and picks their dates while evidence is gathered. It is fixed, so that
 // a calibration does not depend on the one before it.
-var lenient = burn.Fusion{Intercept: -2.5, Network: 0.5, Change: 20, Threshold: 0.1, Seed: 1}
+func (f Form) lenient() burn.Fusion {
+	return burn.Fusion{Drift: !f.NoDrift, Intercept: -2.5, Network: 0.5, Change: 20, Threshold: 0.1, Seed: 1}
+}
 
 // plot is a unit's evidence on one tile, beside the truth.
 type plot struct {
@@ -72,7 +74,7 @@ func Span(units []accuracy.Unit) (span calendar.Period, err error) {
 	return span, nil
 }
 
-func gather(ctx context.Context, unit *Unit, mode burn.Mode) ([]*plot, error) {
+func gather(ctx context.Context, unit *Unit, mode burn.Mode, form Form) ([]*plot, error) {
 	reference, err := openDated(unit.Unit)
 	if err != nil {
 		return nil, err
@@ -92,7 +94,7 @@ func gather(ctx context.Context, unit *Unit, mode burn.Mode) ([]*plot, error) {
 		if classes == nil {
 			continue
 		}
-		findings, err := survey(ctx, unit.Mapper, mode, tile, window, *reference.Period)
+		findings, err := survey(ctx, unit.Mapper, mode, form, tile, window, *reference.Period)
 		if err != nil {
 			return nil, err
 		}
@@ -133,7 +135,7 @@ func newPlot(unit *Unit, findings *job.Findings, classes []accuracy.Class) *plot
 
 // survey returns each pixel's best finding in the period, in one list; nil if there are no scenes.
 // In near real time that is the best of the period's day-0 products.
-func survey(ctx context.Context, mapper job.Mapper, mode burn.Mode, tile grid.Tile, window grid.Window, period calendar.Period) (*job.Findings, error) {
+func survey(ctx context.Context, mapper job.Mapper, mode burn.Mode, form Form, tile grid.Tile, window grid.Window, period calendar.Period) (*job.Findings, error) {
 	specs := []product.Spec{{Kind: product.Period, Tile: tile, Period: period, AsOf: period.To + product.ContextDays}}
 	switch mode {
 	case burn.ImageryOnly:
@@ -147,7 +149,7 @@ func survey(ctx context.Context, mapper job.Mapper, mode burn.Mode, tile grid.Ti
 	merged := &job.Findings{Window: window, Observed: make([]bool, window.Dx()*window.Dy())}
 	best, surveyed := map[int32]burn.Finding{}, false
 	for _, spec := range specs {
-		found, err := mapper.Survey(ctx, spec, window, lenient)
+		found, err := mapper.Survey(ctx, spec, window, form.lenient())
 		if err != nil {
 			return nil, err
 		}

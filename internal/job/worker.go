@@ -96,7 +96,7 @@ func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []in
 }
 
 func (w *worker) judge() burn.Judge {
-	judge := burn.Judge{Block: &w.view.Block, Around: burn.NewSurroundings(&w.view.Block), Fusion: w.Fusion}
+	judge := burn.Judge{Block: &w.view.Block, Around: burn.NewSurroundings(&w.view.Block, w.Fusion.Drift), Fusion: w.Fusion}
 	judge.Density = func(int, int, int) (float32, bool) { return 0, true }
 	if w.Fires != nil {
 		judge.Density = w.Fires.Density(w.view.Window, w.Stack.Days).Between

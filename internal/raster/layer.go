@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/airbusgeo/cogger"
@@ -67,7 +68,11 @@ func directory(pixels []int16, width, height int) *cogger.IFD {
 type packer struct {
 	raw    [2 * layerBlock * layerBlock]byte
 	writer *zlib.Writer
+	// unburned is the packed form of the commonest block, once it has come up.
+	unburned []byte
 }
+
+var unburnedRow [layerBlock]int16
 
 var packers = sync.Pool{New: func() any {
 	writer, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed)
@@ -76,9 +81,14 @@ var packers = sync.Pool{New: func() any {
 
 // pack compresses a block. Writes to memory cannot fail.
 func (p *packer) pack(pixels []int16, columns, rows, stride int) []byte {
-	if columns < layerBlock || rows < layerBlock {
-		clear(p.raw[:])
+	blank := true
+	for row := 0; row < rows && blank; row++ {
+		blank = slices.Equal(pixels[row*stride:][:columns], unburnedRow[:columns])
 	}
+	if blank && p.unburned != nil {
+		return p.unburned
+	}
+	clear(p.raw[:])
 	for row := range rows {
 		_, _ = binary.Encode(p.raw[2*layerBlock*row:], binary.LittleEndian, pixels[row*stride:][:columns])
 	}
@@ -86,6 +96,9 @@ func (p *packer) pack(pixels []int16, columns, rows, stride int) []byte {
 	p.writer.Reset(&packed)
 	_, _ = p.writer.Write(p.raw[:])
 	_ = p.writer.Close()
+	if blank {
+		p.unburned = packed.Bytes()
+	}
 	return packed.Bytes()
 }
 
