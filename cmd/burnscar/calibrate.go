@@ -129,7 +129,7 @@ func (o *calibrateOptions) units(ctx context.Context, model *network.Model) (uni
 				return nil, err
 			}
 			reference := accuracy.Unit{Name: c.Name, Path: c.Reference, Weight: c.Weight, Period: &c.Period}
-			units = append(units, calibrate.Unit{Unit: reference, Mapper: from.mapper(model), Group: c.Group, Tile: c.Tile, Equalised: true})
+			units = append(units, calibrate.Unit{Unit: reference, Mapper: from.mapper(model), Group: c.Group, Modes: c.Modes, Tile: c.Tile, Equalised: true})
 		}
 	}
 	if len(units) > 0 && len(o.references.files) == 0 && o.references.unitsFile == "" {

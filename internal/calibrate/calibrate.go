@@ -43,7 +43,7 @@ type Score struct {
 
 // Run calibrates one mode. It returns nil if the mode needs fires and no unit has them.
 func Run(ctx context.Context, units []Unit, mode burn.Mode, options Options) (*Result, error) {
-	units = slices.DeleteFunc(slices.Clone(units), func(u Unit) bool { return mode != burn.ImageryOnly && u.Mapper.Fires == nil })
+	units = slices.DeleteFunc(slices.Clone(units), func(u Unit) bool { return !u.serves(mode) })
 	if len(units) == 0 {
 		return nil, nil
 	}

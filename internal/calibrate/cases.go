@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fault"
 	"github.com/burnscar/burnscar/internal/grid"
@@ -25,6 +26,8 @@ type Case struct {
 	Fires  string  `json:"fires"`
 	Weight float64 `json:"weight"`
 	Group  string  `json:"group"`
+	// Modes, if given, are the only ones that the case is for.
+	Modes []burn.Mode `json:"modes"`
 }
 
 // ReadCases returns the cases in the folders below dir, passing over those without a reference.

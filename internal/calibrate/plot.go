@@ -22,10 +22,16 @@ type Unit struct {
 	Mapper job.Mapper
 	// Group names the units that are left out together.
 	Group string
+	// Modes, if given, are the only ones that the unit is for.
+	Modes []burn.Mode
 	// Tile, if set, is the only one of the reference's tiles to use.
 	Tile grid.Tile
 	// Equalised units count by their weight alone, whatever their size.
 	Equalised bool
+}
+
+func (u Unit) serves(mode burn.Mode) bool {
+	return (mode == burn.ImageryOnly || u.Mapper.Fires != nil) && (len(u.Modes) == 0 || slices.Contains(u.Modes, mode))
 }
 
 // lenient screens pixels and picks their dates while evidence is gathered. It is fixed, so that

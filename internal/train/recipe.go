@@ -40,8 +40,8 @@ var Paper = Recipe{
 // Compact is the default: the same layers, narrower, and one network for every length.
 var Compact = Recipe{
 	Name: "compact", Scaling: burn.Logarithmic, Looks: 200_000,
-	SpectralFilters: []int{8, 12, 16}, TemporalFilters: []int{32, 32}, TemporalKernel: 2, Units: 32,
-	Loss: "cross-entropy", LearningRate: 8e-3, OneCycle: true, Batch: 256, Epochs: 6, Patience: 6,
+	SpectralFilters: []int{8, 12, 16}, TemporalFilters: []int{32, 32}, TemporalKernel: 2, Units: 24,
+	Loss: "cross-entropy", LearningRate: 8e-3, OneCycle: true, Batch: 256, Epochs: 8, Patience: 8,
 }
 
 func (r Recipe) parts() []network.Part {

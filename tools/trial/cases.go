@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 
+	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calibrate"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/simulate"
@@ -20,8 +21,11 @@ const (
 	// variantWeight is that of each altered copy of a real fire.
 	variantWeight = 0.5
 	// burningWeight is that of each trial with fires, and quietWeight that of the same land without.
-	burningWeight = 0.2
-	quietWeight   = 1
+	burningWeight = 0.06
+	quietWeight   = 0.3
+	// inReachWeight takes its place in the modes with fires. Those map all land within 20 km of a
+	// detection, of which a case's window is a tiny part; imagery alone is asked for where there was a fire.
+	inReachWeight = 3
 )
 
 // writeCases writes the real cases, with simulated detections where they have none, and the trials.
@@ -68,7 +72,10 @@ func (t *trial) writeCases(out string, withFires bool) error {
 		return err
 	}
 	if !withFires {
-		return writeCase(out, c, t.other)
+		inReach := c
+		inReach.Name, inReach.Weight, inReach.Modes = c.Name+"-in-reach", inReachWeight, []burn.Mode{burn.NearRealTime, burn.NonTimeCritical}
+		c.Fires, c.Modes = "none", []burn.Mode{burn.ImageryOnly}
+		return errors.Join(writeCase(out, inReach, t.other), writeJSON(filepath.Join(out, c.Name, calibrate.CaseFile), c))
 	}
 	return writeSeenAndMissed(out, c, t.detections, t.other)
 }
