@@ -100,7 +100,7 @@ func (r estimateResult) print(out io.Writer) error {
 	row("Mapper hours", func(c estimate.Cost) string { return fmt.Sprintf("%.2f", c.MapperSeconds/3600) })
 	row("Dollars", func(c estimate.Cost) string { return fmt.Sprintf("%.2f", c.Dollars) })
 	if r.IdleDollars > 0 {
-		row("live_workers", func(c estimate.Cost) string { return fmt.Sprint(max(2, c.Workers())) })
+		row("live_workers", func(c estimate.Cost) string { return fmt.Sprint(c.Workers()) })
 		fmt.Fprintf(table, "\nOf that, $%.2f is spent with no fire at all.\n", r.IdleDollars)
 	}
 	return table.Flush()

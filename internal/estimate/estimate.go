@@ -24,8 +24,8 @@ const (
 	busyR0Runs = 2
 )
 
-// What a product takes besides the mapper's time, and what the other functions take.
-// The counts are those of the pipeline's benchmark, rounded up; the times allow for S3's latency.
+// What a product takes besides the mapper's time, and what the other functions take. These are allowances,
+// above the pipeline's benchmark since a real stack's batches are smaller and its bucket slower.
 var (
 	mapping     = usage{size: stack.MapperSize, puts: 10, gets: 250, queueCalls: 5}
 	cataloguing = usage{size: stack.CatalogSize, seconds: 0.5, puts: 15, gets: 60, queueCalls: 3}
@@ -121,7 +121,7 @@ func (s Scope) Idle() float64 {
 }
 
 // Workers returns how many mappers keep up with a month's work, with half their time to spare for peaks.
-func (c Cost) Workers() int { return int(math.Ceil(2 * c.MapperSeconds / month.Seconds())) }
+func (c Cost) Workers() int { return max(2, int(math.Ceil(2*c.MapperSeconds/month.Seconds()))) }
 
 func (s Scope) burning() float64 { return float64(s.Tiles) * s.FireShare }
 

@@ -7,7 +7,7 @@ type Run struct {
 
 const megabyte = 1e6
 
-// The mapper's runs, from the benchmark in docs/performance.md.
+// The mapper's runs: provisional, not yet measured. After a change, run `go test ./internal/estimate -update`.
 var (
 	dailyOneFire    = Run{Seconds: 20, ReadBytes: 500 * megabyte, WrittenBytes: 1 * megabyte}
 	dailyEverywhere = Run{Seconds: 60, ReadBytes: 2500 * megabyte, WrittenBytes: 5 * megabyte}

@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -35,7 +34,7 @@ const (
 	itemBytes                    = 19_000
 
 	// s3Latency is added to each request of a function's first few runs, to see how long a run lasts.
-	s3Latency, slowRuns = 20 * time.Millisecond, 5
+	s3Latency, slowRuns = 20 * time.Millisecond, 2
 )
 
 // BenchmarkWorldDay passes a day of the whole world through ingest, firms, sweep and catalog, with
@@ -44,9 +43,7 @@ func BenchmarkWorldDay(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) {
 			for b.Loop() {
-				w := newWorld(b, scale)
-				w.play()
-				w.print(b)
+				newWorld(b, scale).play()
 			}
 		})
 	}
@@ -58,7 +55,6 @@ type world struct {
 	tiles   []grid.Tile
 	folder  string
 	byTile  sceneIndex
-	meters  []*meter
 	current atomic.Pointer[meter]
 }
 
@@ -127,12 +123,8 @@ func (w *world) note(request string) {
 }
 
 func (w *world) play() {
-	add := func(name string, size stack.Size) *meter {
-		w.meters = append(w.meters, &meter{name: name, size: size})
-		return w.meters[len(w.meters)-1]
-	}
-	firms, ingest := add("firms", stack.FirmsSize), add("ingest", stack.IngestSize)
-	sweep, catalog := add("sweep", stack.SweepSize), add("catalog", stack.CatalogSize)
+	firms, ingest := &meter{name: "firms", size: stack.FirmsSize}, &meter{name: "ingest", size: stack.IngestSize}
+	sweep, catalog := &meter{name: "sweep", size: stack.SweepSize}, &meter{name: "catalog", size: stack.CatalogSize}
 
 	w.set(at(day0-10, 0))
 	w.publishFires(day0 - 12)
@@ -146,12 +138,17 @@ func (w *world) play() {
 		w.publishFires(day0 - 2)
 		w.once(firms, w.poll)
 	}
+	firms.print()
 	w.announce(ingest)
+	ingest.print()
 	w.once(sweep, w.sweep)
 	for w.deliver(stack.Live, 1) { //nolint:revive // the condition does the work
 	}
 	w.drain(catalog, stack.Catalog, 20)
+	catalog.print()
+	fmt.Println(len(w.alertsOf("item")), "products")
 	w.once(sweep, w.sweep)
+	sweep.print()
 	require.Empty(w.t, w.dead)
 	require.Zero(w.t, w.status().Sweep.Overdue)
 }
@@ -203,8 +200,15 @@ func (w *world) once(m *meter, run func() error) {
 	})
 }
 
+// drain measures anew every hundred runs, so that the growing bucket does not count as the function's memory.
 func (w *world) drain(m *meter, queue stack.Queue, batchSize int) {
-	w.measure(m, func() bool { return w.deliver(queue, batchSize) && len(w.queues[queue]) > 0 })
+	for len(w.queues[queue]) > 0 {
+		last := m.runs + 99
+		w.measure(m, func() bool {
+			require.True(w.t, w.deliver(queue, batchSize))
+			return len(w.queues[queue]) > 0 && m.runs < last
+		})
+	}
 }
 
 // measure gives a function the memory limit that it has on Lambda, above what the simulation holds.
@@ -245,12 +249,7 @@ func cpuTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func (w *world) print(b *testing.B) {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%d products\nfunction\truns\tCPU s\tGET\tPUT\tlongest s\tlimit s\tpeak MB\tlimit MB\n", len(w.alertsOf("item")))
-	for _, m := range w.meters {
-		fmt.Fprintf(table, "%s\t%d\t%.1f\t%d\t%d\t%.1f\t%.0f\t%d\t%d\n",
-			m.name, m.runs, m.cpu.Seconds(), m.gets.Load(), m.puts.Load(), m.slow.Seconds(), m.size.Timeout.Seconds(), m.peakBytes>>20, m.size.Megabytes)
-	}
-	require.NoError(b, table.Flush())
+func (m *meter) print() {
+	fmt.Printf("%-8s %5d runs %6.1f CPU s %8d GET %7d PUT, longest %5.1f of %3.0f s, heap %4d of %4d MB\n",
+		m.name, m.runs, m.cpu.Seconds(), m.gets.Load(), m.puts.Load(), m.slow.Seconds(), m.size.Timeout.Seconds(), m.peakBytes>>20, m.size.Megabytes)
 }
