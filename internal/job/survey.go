@@ -36,7 +36,7 @@ type Survey struct {
 	Fires  *fire.Field
 	Model  *network.Model
 	Fusion burn.Fusion
-	// Exhaustive sends every changed pixel to the network, to measure what the screen loses.
+	// Exhaustive sends every changed pixel's whole series to the network, to measure what the shortcuts lose.
 	Exhaustive bool
 	// LastClear, if set, is sampled in each block.
 	LastClear *ledger.LastClear

@@ -64,12 +64,13 @@ func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	if err != nil || len(pixels) == 0 {
 		return nil, err
 	}
-	if err := w.view.ReadLooks(w.Stack.AllDates()...); err != nil {
+	history, err := w.readHistory(pixels, period)
+	if err != nil {
 		return nil, err
 	}
 	w.findings = w.findings[:0]
 	for chunk := range slices.Chunk(pixels, chunkPixels) {
-		if err := w.judgePixels(judge, chunk); err != nil {
+		if err := w.judgePixels(judge, chunk, history); err != nil {
 			return nil, err
 		}
 	}
@@ -120,15 +121,20 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 	return w.screen.Pixels(w.Exhaustive), err
 }
 
-// judgePixels runs the network on whole series, and keeps each pixel's best finding.
-func (w *worker) judgePixels(judge burn.Judge, pixels []int32) error {
-	room := len(pixels) * len(w.Stack.Days)
+// judgePixels runs the network on the pixels' series, and keeps each pixel's best finding.
+func (w *worker) judgePixels(judge burn.Judge, pixels []int32, history []int) error {
+	room := len(pixels) * len(history)
 	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
 	levelled, predictions := burn.Resize(&w.levelled, room), burn.Resize(&w.predictions, room)
 	var starts [chunkPixels + 1]int
 	for i, pixel := range pixels {
-		looks, dates = w.view.Series(int(pixel), looks, dates)
-		from, to := starts[i], len(looks)
+		from := starts[i]
+		looks, dates = w.view.Series(int(pixel), history, looks, dates)
+		if !w.Exhaustive {
+			start, end := judge.Focus(w.Period, looks[from:], dates[from:])
+			looks, dates = append(looks[:from], looks[from+start:from+end]...), append(dates[:from], dates[from+start:from+end]...)
+		}
+		to := len(looks)
 		starts[i+1] = to
 		judge.Level(w.Period, looks[from:], dates[from:], levelled[from:to])
 		w.queue.Add(levelled[from:to], predictions[from:to])
