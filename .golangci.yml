@@ -7,6 +7,10 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    errcheck:
+      exclude-functions: # like Close, they only free memory
+        - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy
+        - (*github.com/yalue/onnxruntime_go.Tensor[float32]).Destroy
     misspell:
       ignore-rules: [licence]
 formatters:

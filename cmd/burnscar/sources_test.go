@@ -40,7 +40,7 @@ type trial struct {
 func newTrial(t *testing.T, changes ...func(*simulate.Scenario)) trial {
 	s := simulate.Small()
 	s.Window, s.Days, s.Fires[0].Hectares = s.Window.Inset(80), s.Days[3:9], 100
-	s.FireDays.From, s.FireDays.To = s.Days[0]-60, s.Days[5]+60
+	s.FireDays.From, s.FireDays.To = s.Days[0]-60, s.Days[5]+30
 	for _, change := range changes {
 		change(&s)
 	}

@@ -90,11 +90,11 @@ func TestWaterCannotBurnButCharTakenForWaterCan(t *testing.T) {
 }
 
 func TestAPixelIsObservedOnlyWithALookInThePeriodAndOneBefore(t *testing.T) {
-	const clear, cloud = burn.Vegetation, 9
+	const sun, cloud = burn.Vegetation, 9
 	block := &burn.Block{Width: 5, Height: 1, Frames: []burn.Frame{
-		{Classes: []uint8{clear, clear, cloud, cloud, cloud}},
-		{Classes: []uint8{clear, cloud, clear, clear, cloud}},
-		{Classes: []uint8{cloud, cloud, clear, cloud, cloud}},
+		{Classes: []uint8{sun, sun, cloud, cloud, cloud}},
+		{Classes: []uint8{sun, cloud, sun, sun, cloud}},
+		{Classes: []uint8{cloud, cloud, sun, cloud, cloud}},
 	}}
 	var baseline burn.Baseline
 	baseline.Reset(block, []int{1, 2})

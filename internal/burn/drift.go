@@ -14,16 +14,15 @@ type Drift struct {
 	base, perRed, perNIR, perSWIR2 logs
 	// The function is held level outside the range of the land that it was fitted to.
 	low, high logs
+	// mostGreening bounds the drift away from char: land that failed to green has not therefore burned.
+	mostGreening float32
 }
-
-// mostGreening bounds the drift in the other direction: land that failed to green has not therefore burned.
-const mostGreening = 0.1
 
 // expected returns the change that unburned land with the given look would have gone through.
 func (d *Drift) expected(l logs) logs {
 	change := d.fitted(l)
-	if index := change.charIndex(); index < -mostGreening {
-		return logs{}.plus(change, -mostGreening/index)
+	if index := change.charIndex(); index < -d.mostGreening {
+		return logs{}.plus(change, -d.mostGreening/index)
 	}
 	return change
 }
@@ -42,7 +41,7 @@ func (d *Drift) change(before, after Look) float32 {
 		d.perRed.charIndex()*clamp(red, d.low.red, d.high.red) +
 		d.perNIR.charIndex()*clamp(nir, d.low.nir, d.high.nir) +
 		d.perSWIR2.charIndex()*clamp(swir2, d.low.swir2, d.high.swir2)
-	return 0.5*(logOf(after.SWIR2)-swir2) - (logOf(after.NIR) - nir) - max(expected, -mostGreening)
+	return 0.5*(logOf(after.SWIR2)-swir2) - (logOf(after.NIR) - nir) - max(expected, -d.mostGreening)
 }
 
 // driftSample is one pixel's earlier look and its change.
@@ -95,7 +94,19 @@ func fitDrift(before, after Frame) *Drift {
 		}
 		drift = regress(kept)
 	}
+	drift.mostGreening = greeningLimit(drift, samples)
 	return drift
+}
+
+// greeningLimit is high where all the land greens alike. Among crops, many a field stands still.
+func greeningLimit(drift *Drift, samples []driftSample) float32 {
+	const limit, unlike = 0.12, 0.12
+	var misfit float32
+	for _, s := range samples {
+		r := s.change.charIndex() - drift.fitted(s.before).charIndex()
+		misfit += min(max(r, -r), 2*unlike) / float32(len(samples))
+	}
+	return limit * clamp(1.25*(1-misfit/unlike), 0, 1)
 }
 
 // mayBeDrift leaves out changes that look like fire or shadow. Drying also lowers the NIR, but it

@@ -16,9 +16,9 @@ const (
 	ridge = 1e-5
 	// neighbours was chosen on the real cases; see the model card.
 	neighbours = 0.65
-	// seedSlack is the Dice given up for a lower seed threshold. The best one always lies just
-	// below the faintest reference fire, and would miss a slightly fainter fire altogether.
-	seedSlack = 0.002
+	// slack is the Dice given up for the safer of two thresholds. The best seed lies just below the
+	// faintest reference fire, and would miss a fainter one; the best threshold just above a flood.
+	slack = 0.002
 )
 
 // Form says which of our additions to the paper's fusion are left out.

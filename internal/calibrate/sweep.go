@@ -59,8 +59,8 @@ func chooseThresholds(plots []*plot, fusion burn.Fusion, form Form) Fit {
 	for i, p := range plots {
 		scored[i] = p.under(fusion)
 	}
-	// sweep returns the lowest value within slack of the best, 0 aside: the screen needs a threshold.
-	sweep := func(slack float64, with func(value float32) burn.Fusion) Fit {
+	// sweep picks among the values within slack of the best, 0 aside: the screen needs a threshold.
+	sweep := func(pick func(good []accuracy.Candidate) accuracy.Candidate, with func(value float32) burn.Fusion) Fit {
 		var all []accuracy.Candidate
 		var best float64
 		for step := range steps + 1 {
@@ -73,9 +73,11 @@ func chooseThresholds(plots []*plot, fusion burn.Fusion, form Form) Fit {
 				best = max(best, dice(matrix))
 			}
 		}
-		chosen := all[1+slices.IndexFunc(all[1:], func(c accuracy.Candidate) bool { return c.Dice >= best-slack })]
+		chosen := pick(slices.DeleteFunc(slices.Clone(all[1:]), func(c accuracy.Candidate) bool { return c.Dice < best-slack }))
 		return Fit{Fusion: with(float32(chosen.Threshold)), Dice: chosen.Dice, Sweep: all}
 	}
+	lowest := func(good []accuracy.Candidate) accuracy.Candidate { return good[0] }
+	highest := func(good []accuracy.Candidate) accuracy.Candidate { return good[len(good)-1] }
 	withThreshold := func(value float32) burn.Fusion {
 		tried := fusion
 		tried.Threshold, tried.Seed = value, max(value, fusion.Seed)
@@ -89,8 +91,8 @@ func chooseThresholds(plots []*plot, fusion burn.Fusion, form Form) Fit {
 	if !form.NoPatches {
 		const firstSeed = 0.75
 		fusion.Seed = firstSeed
-		fusion = sweep(0, withThreshold).Fusion
-		fusion = sweep(seedSlack, withSeed).Fusion
+		fusion = sweep(highest, withThreshold).Fusion
+		fusion = sweep(lowest, withSeed).Fusion
 	}
-	return sweep(0, withThreshold)
+	return sweep(highest, withThreshold)
 }

@@ -91,7 +91,7 @@ func (r Report) panel(label string, top float64, curves []curve) (*plot.Plot, er
 	if err != nil {
 		return nil, err
 	}
-	shade.Color, shade.LineStyle.Width = colornames.Oldlace, 0
+	shade.Color, shade.Width = colornames.Oldlace, 0
 	p.Add(shade)
 	for _, c := range curves {
 		if len(c.points) == 0 {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fault"
 	"github.com/burnscar/burnscar/internal/fire"
@@ -75,6 +76,18 @@ func (in *inputs) checkReadable() error {
 		return fault.Invalidf("none of the %d scenes can be read in full (%s: %s): check the items' asset links", len(skipped), skipped[0].ID, skipped[0].Reason)
 	}
 	return nil
+}
+
+// mode picks the calibration.
+func (in *inputs) mode() burn.Mode {
+	switch {
+	case in.fires == nil:
+		return burn.ImageryOnly
+	case in.spec.Kind == product.R0:
+		return burn.NearRealTime
+	default:
+		return burn.NonTimeCritical
+	}
 }
 
 func (in *inputs) sceneIDs() []string {

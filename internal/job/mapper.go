@@ -147,24 +147,13 @@ func (m *Mapper) compute(in *inputs) (*product.Map, product.Hectares, error) {
 
 func (m *Mapper) survey(in *inputs) *Survey {
 	survey := &Survey{
-		Stack: in.stack, Period: in.spec.Period, Model: m.Model, Fusion: m.Model.Calibration[m.mode(in.spec.Kind)],
+		Stack: in.stack, Period: in.spec.Period, Model: m.Model, Fusion: m.Model.Calibration[in.mode()],
 		Progress: m.Progress, Exhaustive: m.Exhaustive,
 	}
 	if in.fires != nil {
 		survey.Fires = fire.NewField(*in.fires, in.spec.Tile)
 	}
 	return survey
-}
-
-func (m *Mapper) mode(kind product.Kind) burn.Mode {
-	switch {
-	case m.Fires == nil:
-		return burn.ImageryOnly
-	case kind.Daily():
-		return burn.NearRealTime
-	default:
-		return burn.NonTimeCritical
-	}
 }
 
 // Survey returns the evidence for a window of a map under the given fusion, and stores nothing.
