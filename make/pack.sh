@@ -18,3 +18,13 @@ runtime=$native/lib/libonnxruntime.so
 "$native/bin/patchelf" --force-rpath --set-rpath "\$ORIGIN/$(realpath --relative-to "$(dirname "$program")" "$root/lib")" "$program"
 cp "$native"/share/proj/proj.{db,ini} "$root/share/burnscar/proj/"
 cp -r "$native/share/gdal" "$root/share/burnscar/"
+
+# The licence of each package that gave a library, from conda's record of it and its cache.
+for library in "$root"/lib/*; do grep -l "\"lib/${library##*/}\"" "$native"/conda-meta/*.json; done | sort -u |
+	while read -r record; do
+		notices=$root/share/burnscar/licences/$(basename "$record" .json)
+		texts=$(grep -oP '"extracted_package_dir": *"\K[^"]+' "$record")/info/licenses
+		mkdir -p "$notices"
+		grep -oP '"license": *"\K[^"]+' "$record" >"$notices/SPDX"
+		[[ ! -d $texts ]] || cp -r "$texts"/. "$notices"
+	done

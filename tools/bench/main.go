@@ -45,7 +45,7 @@ func main() {
 	flag.StringVar(&s.binary, "binary", "bin/burnscar", "the command to time")
 	flag.StringVar(&s.python, "python", "python3", "an interpreter with torch and onnx, for the paper's network")
 	flag.IntVar(&s.runs, "runs", 3, "runs of each load; the table has the median")
-	flag.BoolVar(&s.exhaustive, "exhaustive", true, "also compare each local map with one made without the screen")
+	flag.BoolVar(&s.exhaustive, "exhaustive", true, "also compare each local map with one made without shortcuts")
 	seed, only := flag.Uint64("seed", 1, "seed of the simulation"), flag.String("only", "", "a regular expression that picks loads")
 	flag.Parse()
 	s.dir = fmt.Sprintf("%s/seed-%d", s.dir, *seed)
@@ -63,7 +63,7 @@ func (s settings) run(ctx context.Context, seed uint64, only string) error {
 	if err := buildTiles(ctx, s.dir, seed); err != nil {
 		return err
 	}
-	fmt.Println("| Load | Wall | CPU | Memory | Written | Against the floor | Against the paper's way | Fetched | Screen |\n|---|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Load | Wall | CPU | Memory | Written | Against the floor | Against the paper's way | Fetched | Against the exhaustive path |\n|---|---|---|---|---|---|---|---|---|")
 	for _, l := range loads {
 		if picked.MatchString(l.name) {
 			if err := s.report(ctx, l); err != nil {

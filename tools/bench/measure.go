@@ -95,7 +95,7 @@ func (s settings) mapper(ctx context.Context, l load) (mapper job.Mapper, err er
 	return mapper, err
 }
 
-// compareWithExhaustive says what the screen costs in burned pixels.
+// compareWithExhaustive says what the shortcuts change in burned pixels.
 func compareWithExhaustive(ctx context.Context, mapper job.Mapper, spec product.Spec) (string, error) {
 	var dob [2][]int16
 	for i := range dob {
@@ -106,14 +106,20 @@ func compareWithExhaustive(ctx context.Context, mapper job.Mapper, spec product.
 		}
 		dob[i] = burnMap.Layers[product.DayOfBurn]
 	}
-	var all, kept float64
+	var all, kept, sameDay, added float64
 	for i, day := range dob[1] {
-		if day > 0 {
+		switch quick := dob[0][i]; {
+		case day > 0:
 			all++
-			if dob[0][i] == day {
+			if quick > 0 {
 				kept++
 			}
+			if quick == day {
+				sameDay++
+			}
+		case quick > 0:
+			added++
 		}
 	}
-	return fmt.Sprintf("keeps %.2f%% of the %.2f%% mapped", 100*kept/all, 100*all/float64(len(dob[1]))), nil
+	return fmt.Sprintf("keeps %.2f%% (%.2f%% on the same day) and adds %.2f%%", 100*kept/all, 100*sameDay/all, 100*added/all), nil
 }
