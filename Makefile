@@ -8,7 +8,7 @@ GO_BUILD := go build -trimpath -ldflags '-s -w -X github.com/burnscar/burnscar/i
 .PHONY: help build test lint clean
 
 help: ## List the targets
-	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 12
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 14
 
 build: native-env ## Build bin/burnscar
 	$(GO_BUILD) -o bin/burnscar ./cmd/burnscar

@@ -34,6 +34,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(repeatListFlags(root, args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	understood := false // whether the verb and its arguments got past the parser
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 	err := root.ExecuteContext(ctx)
 	switch {
 	case err == nil:
@@ -43,7 +45,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitInterrupted
 	}
 	fmt.Fprintln(stderr, "burnscar:", err)
-	if fault.IsInvalid(err) {
+	if fault.IsInvalid(err) || !understood {
 		return exitBadInput
 	}
 	return exitFailed

@@ -20,9 +20,9 @@ type Block struct {
 // Pixels returns the number of pixels in each frame.
 func (b *Block) Pixels() int { return b.Width * b.Height }
 
-// Series appends a pixel's clear looks among some dates, and the date of each, to the given slices.
-func (b *Block) Series(pixel int, among []int, looks []Look, dates []int16) ([]Look, []int16) {
-	for _, date := range among {
+// Series appends a pixel's clear looks, and their dates, to the given slices.
+func (b *Block) Series(pixel int, looks []Look, dates []int16) ([]Look, []int16) {
+	for date := range b.Frames {
 		if frame := &b.Frames[date]; Clear(frame.Classes[pixel]) {
 			looks, dates = append(looks, frame.Looks[pixel]), append(dates, int16(date))
 		}

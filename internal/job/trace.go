@@ -79,17 +79,14 @@ func (t *Trace) followSeries(w *worker, block image.Rectangle) error {
 	for date, day := range w.Stack.Days {
 		t.Dates[date], byDay[day] = DateTrace{Day: day, Class: w.view.Frames[date].Classes[pixel]}, &t.Dates[date]
 	}
-	looks, dates := w.view.Series(pixel, w.Stack.AllDates(), nil, nil)
+	looks, dates := w.view.Series(pixel, nil, nil)
 	for i, date := range dates {
 		t.Dates[date].Look = &looks[i]
 	}
 	if len(looks) < 2 {
 		return nil
 	}
-	judge := w.judge()
-	from, to := judge.Focus(w.Period, looks, dates)
-	looks, dates = looks[from:to], dates[from:to]
-	levelled, predictions := make([]burn.Look, len(looks)), make([]burn.Prediction, len(looks))
+	judge, levelled, predictions := w.judge(), make([]burn.Look, len(looks)), make([]burn.Prediction, len(looks))
 	judge.Level(w.Period, looks, dates, levelled)
 	w.queue.Add(levelled, predictions)
 	if err := w.queue.Flush(); err != nil {

@@ -64,27 +64,20 @@ func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	if err != nil || len(pixels) == 0 {
 		return nil, err
 	}
-	history, err := w.readHistory(pixels, period)
-	if err != nil {
+	if err := w.view.ReadLooks(w.Stack.AllDates()...); err != nil {
 		return nil, err
 	}
 	w.findings = w.findings[:0]
 	for chunk := range slices.Chunk(pixels, chunkPixels) {
-		if err := w.judgePixels(judge, chunk, history); err != nil {
+		unsettled, err := w.judgePixels(judge, chunk, !w.Exhaustive)
+		if err == nil {
+			_, err = w.judgePixels(judge, unsettled, false)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
 	return w.findings, nil
-}
-
-// lastClear returns the period's last day on which a pixel of the examined block was clear, or 0.
-func (w *worker) lastClear(pixel int) calendar.Day {
-	for date, day := range slices.Backward(w.Stack.Days) {
-		if w.Period.Contains(day) && burn.Clear(w.view.Frames[date].Classes[pixel]) {
-			return day
-		}
-	}
-	return 0
 }
 
 // datesIn returns the indexes of the days in a period, and where they start.
@@ -121,34 +114,51 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 	return w.screen.Pixels(w.Exhaustive), err
 }
 
-// judgePixels runs the network on the pixels' series, and keeps each pixel's best finding.
-func (w *worker) judgePixels(judge burn.Judge, pixels []int32, history []int) error {
-	room := len(pixels) * len(history)
+// judgePixels runs the network on the pixels' series, and keeps each pixel's best finding. With
+// focus it tries the telling part of long series, and returns the pixels that this cannot dismiss.
+func (w *worker) judgePixels(judge burn.Judge, pixels []int32, focus bool) (unsettled []int32, err error) {
+	room := len(pixels) * len(w.Stack.Days)
 	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
 	levelled, predictions := burn.Resize(&w.levelled, room), burn.Resize(&w.predictions, room)
-	var starts [chunkPixels + 1]int
+	var spans [chunkPixels]struct {
+		from, to int
+		partial  bool
+	}
 	for i, pixel := range pixels {
-		from := starts[i]
-		looks, dates = w.view.Series(int(pixel), history, looks, dates)
-		if !w.Exhaustive {
-			start, end := judge.Focus(w.Period, looks[from:], dates[from:])
-			looks, dates = append(looks[:from], looks[from+start:from+end]...), append(dates[:from], dates[from+start:from+end]...)
+		span, start := &spans[i], len(looks)
+		looks, dates = w.view.Series(int(pixel), looks, dates)
+		span.from, span.to = start, len(looks)
+		if focus {
+			from, to := judge.Focus(w.Period, looks[start:], dates[start:])
+			span.from, span.to, span.partial = start+from, start+to, to-from < len(looks)-start
 		}
-		to := len(looks)
-		starts[i+1] = to
-		judge.Level(w.Period, looks[from:], dates[from:], levelled[from:to])
+		from, to := span.from, span.to
+		judge.Level(w.Period, looks[from:to], dates[from:to], levelled[from:to])
 		w.queue.Add(levelled[from:to], predictions[from:to])
 	}
 	if err := w.queue.Flush(); err != nil {
-		return err
+		return nil, err
 	}
 	var all []burn.Finding
 	for i, pixel := range pixels {
-		from, to := starts[i], starts[i+1]
+		from, to := spans[i].from, spans[i].to
 		all = judge.Findings(all[:0], int(pixel), w.Period, looks[from:to], dates[from:to], predictions[from:to])
-		if best, found := burn.Mosaic(all, w.Period); found {
+		switch best, found := burn.Mosaic(all, w.Period); {
+		case found && spans[i].partial && !best.Dismissed():
+			unsettled = append(unsettled, pixel)
+		case found:
 			w.findings = append(w.findings, best)
 		}
 	}
-	return nil
+	return unsettled, nil
+}
+
+// lastClear returns the period's last day on which a pixel of the examined block was clear, or 0.
+func (w *worker) lastClear(pixel int) calendar.Day {
+	for date, day := range slices.Backward(w.Stack.Days) {
+		if w.Period.Contains(day) && burn.Clear(w.view.Frames[date].Classes[pixel]) {
+			return day
+		}
+	}
+	return 0
 }

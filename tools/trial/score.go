@@ -147,14 +147,10 @@ func (t *trial) gatedDNBR(limit float32) *claims {
 	const near = 0.05
 	density := fire.NewField(fire.Set{Detections: t.allDetections()}, tile).Density(window, t.land.Days)
 	mapped := new(claims)
-	all := make([]int, len(t.land.Days))
-	for date := range all {
-		all[date] = date
-	}
 	var looks []burn.Look
 	var dates []int16
 	for pixel := range mapped {
-		looks, dates = t.land.Series(pixel, all, looks[:0], dates[:0])
+		looks, dates = t.land.Series(pixel, looks[:0], dates[:0])
 		for i := 1; i < len(looks); i++ {
 			value, _ := density.Between(pixel, int(dates[i-1]), int(dates[i]))
 			if day := t.land.Days[dates[i]]; t.month.Contains(day) && value >= near && looks[i-1].NBR()-looks[i].NBR() > limit {
