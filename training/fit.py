@@ -17,6 +17,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -100,23 +101,81 @@ class Unfolded(nn.Module):
         return self.logits(series).sigmoid()
 
 
-class Folded(nn.Module):
+# ONNX Runtime's own LSTM works through a batch pixel by pixel. Written out with pixels as the last
+# axis, each step is a few operations on long vectors, and takes half the time.
+SCAN = """
+    {way}_h, {way}_c, {way} = Scan <
+        num_scan_inputs = 1, scan_input_directions = [{back}], scan_output_directions = [{back}],
+        body = {way}_step (h, c, x) => (next_h, next_c, y) {{
+            z = Concat <axis = 0> (x, h)
+            gates_in = Gemm ({way}_gates, z, {way}_gates_bias)
+            gates = Sigmoid (gates_in)
+            admit, keep, show = Split <axis = 0, num_outputs = 3> (gates)
+            cell_in = Gemm ({way}_cell, z, {way}_cell_bias)
+            cell = Tanh (cell_in)
+            admitted = Mul (admit, cell)
+            kept = Mul (keep, c)
+            next_c = Add (kept, admitted)
+            squashed = Tanh (next_c)
+            next_h = Mul (show, squashed)
+            y = Gemm ({way}_dense, next_h, half_dense_bias)
+        }}
+    > (zeros, zeros, windows)
+"""
+
+GRAPH = """
+<ir_version: 9, opset_import: ["": 18]>
+folded (float[dates, pixels, 5] series) => (float[dates, pixels, 2] burn) {{
+    turned = Transpose <perm = [0, 2, 1]> (series)
+    padded = Pad <mode = "edge"> (turned, padding)
+    {slices}
+    windows = Concat <axis = 1> ({shifts})
+    pixels = Shape <start = 2> (turned)
+    state_shape = Concat <axis = 0> (units, pixels)
+    zeros = ConstantOfShape (state_shape)
+    {scans}
+    logits = Add (forward, backward)
+    scores = Sigmoid (logits)
+    burn = Transpose <perm = [0, 2, 1]> (scores)
+}}
+"""
+
+
+@torch.no_grad()
+def fold(network: Unfolded) -> onnx.ModelProto:
     """The same function, with every linear layer multiplied into the LSTM's input weights."""
-
-    def __init__(self, network: Unfolded) -> None:
-        super().__init__()
-        self.span, self.dense = network.span, network.dense
-        self.lstm = nn.LSTM(self.span * FEATURES, network.lstm.hidden_size, bidirectional=True)
-        matrix, bias = network.eval().affine()
-        state = dict(network.lstm.state_dict())
-        for layer in ("l0", "l0_reverse"):
-            weight = state[f"weight_ih_{layer}"]
-            state[f"weight_ih_{layer}"] = weight @ matrix
-            state[f"bias_ih_{layer}"] = state[f"bias_ih_{layer}"] + weight @ bias
-        self.lstm.load_state_dict(state)
-
-    def forward(self, series: Tensor) -> Tensor:
-        return torch.sigmoid(self.dense(self.lstm(windows(series, self.span))[0]))
+    span, units = network.span, network.lstm.hidden_size
+    matrix, bias = network.eval().affine()
+    state = network.lstm.state_dict()
+    constants = {
+        "units": torch.tensor([units]),
+        "padding": torch.tensor([span // 2, 0, 0, (span - 1) // 2, 0, 0]),
+        "half_dense_bias": network.dense.bias[:, None] / 2,
+    }
+    for first in range(span):
+        constants[f"start_{first}"] = torch.tensor([first])
+        constants[f"end_{first}"] = torch.tensor([first + 1 - span or sys.maxsize])
+    ways = {"forward": "l0", "backward": "l0_reverse"}
+    for (way, layer), dense in zip(ways.items(), network.dense.weight.split(units, dim=1), strict=True):  # type: ignore[no-untyped-call]
+        inputs = state[f"weight_ih_{layer}"]
+        weights = torch.cat([inputs @ matrix, state[f"weight_hh_{layer}"]], dim=1)
+        biases = inputs @ bias + state[f"bias_ih_{layer}"] + state[f"bias_hh_{layer}"]
+        for suffix, values in (("", weights), ("_bias", biases[:, None])):
+            admit, keep, cell, show = values.chunk(4)
+            constants[f"{way}_gates{suffix}"] = torch.cat([admit, keep, show])
+            constants[f"{way}_cell{suffix}"] = cell
+        constants[f"{way}_dense"] = dense
+    model = onnx.parser.parse_model(
+        GRAPH.format(
+            slices="\n".join(f"shift_{i} = Slice (padded, start_{i}, end_{i})" for i in range(span)),
+            shifts=", ".join(f"shift_{i}" for i in range(span)),
+            scans="".join(SCAN.format(way=way, back=back) for back, way in enumerate(ways)),
+        )
+    )
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(value.detach().numpy(), name) for name, value in constants.items()
+    )
+    return model
 
 
 LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
@@ -200,7 +259,7 @@ def main(work: Path) -> None:
         network = Unfolded(recipe, min(recipe.temporal_kernel, lengths[-1]), sample)
         fit(network, recipe, train, load(work, "validation", lengths))
         export(network, lengths[-1], work / f"unfolded-{part['file']}")
-        export(Folded(network), lengths[-1], work / part["file"])
+        onnx.save(fold(network), work / part["file"])
 
 
 if __name__ == "__main__":

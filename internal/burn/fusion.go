@@ -68,6 +68,13 @@ func (f Fusion) Promising(e Evidence) bool {
 	return f.Probability(e) >= f.Threshold
 }
 
+// MaySeed reports whether a probe could start a patch, if its other looks spoke very well for it.
+func (f Fusion) MaySeed(e Evidence) bool {
+	const benefitOfDoubt = 1.5
+	f.Intercept += benefitOfDoubt
+	return f.Probability(e) >= f.Seed
+}
+
 // Calibration holds the fusion for each mode.
 type Calibration map[Mode]Fusion
 

@@ -37,7 +37,7 @@ func (u Unit) serves(mode burn.Mode) bool {
 // lenient screens pixels and picks their dates while evidence is gathered. It is fixed, so that
 // a calibration does not depend on the one before it.
 func (f Form) lenient() burn.Fusion {
-	return burn.Fusion{Drift: !f.NoDrift, Intercept: -2.5, Network: 0.5, Change: 20, Threshold: 0.1, Seed: 1}
+	return burn.Fusion{Drift: !f.NoDrift, Intercept: -2.5, Network: 0.5, Change: 20, Threshold: 0.1, Seed: 0.1}
 }
 
 // plot is a unit's evidence on one tile, beside the truth.

@@ -278,6 +278,30 @@ func TestAMapIsTheSameOverHTTPAndOnAnyNumberOfThreadsButNeverMadeInAnOutage(t *t
 	}
 }
 
+func TestShortcutsKeepTheAnswer(t *testing.T) {
+	scenario := simulate.Small()
+	scenario.Days = simulate.Every(5, scenario.Days[0]-30, 24)
+	scenario.Fires[0].Fraction = 0.35 // faint
+	w := newWorld(t, scenario)
+	for _, kind := range []product.Kind{product.R0, product.NTC} {
+		spec := product.Scheduled(kind, w.Tile, scenario.Days[13])
+		w.Exhaustive = false
+		quick := w.draw(t, spec).Layers[product.DayOfBurn]
+		w.Exhaustive = true
+		var burned, differing float64
+		for i, number := range w.draw(t, spec).Layers[product.DayOfBurn] {
+			if number > 0 {
+				burned++
+			}
+			if (number > 0) != (quick[i] > 0) {
+				differing++
+			}
+		}
+		assert.Greater(t, burned, 2000.0, kind)
+		assert.Less(t, differing/burned, 0.005, kind)
+	}
+}
+
 func TestAnInterruptedRunWritesNothing(t *testing.T) {
 	w := newWorld(t, simulate.Small())
 	ctx, cancel := context.WithCancel(t.Context())

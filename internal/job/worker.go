@@ -10,8 +10,8 @@ import (
 	"github.com/burnscar/burnscar/internal/network"
 )
 
-// chunkPixels bounds the series held at once, so that they stay in cache.
-const chunkPixels = 4096
+// chunkPixels bounds the series held at once, yet fills batches of most lengths.
+const chunkPixels = 16384
 
 // worker examines one block after another, reusing its memory.
 type worker struct {
@@ -25,6 +25,13 @@ type worker struct {
 	dates           []int16
 	predictions     []burn.Prediction
 	findings        []burn.Finding
+	spans           []span
+}
+
+// span is the part of a chunk's looks that the network sees of one pixel.
+type span struct {
+	from, to int
+	partial  bool
 }
 
 func (s *Survey) newWorker() *worker {
@@ -105,11 +112,19 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 		w.queue.Add(probes[i].Looks[:], predictions[2*i:][:2])
 	}
 	err := w.queue.Flush()
+	// Far from every detection, a block is worth its history only if a patch could start in it.
+	const nearFire = 0.01
+	worthwhile := w.Exhaustive || w.Fires == nil
 	for i, probe := range probes {
 		density, inReach := judge.Density(probe.Pixel, probe.Before, probe.After)
-		if inReach && w.Fusion.Promising(burn.Evidence{Large: predictions[2*i+1].Large, Change: probe.Change, Density: density}) {
+		evidence := burn.Evidence{Large: predictions[2*i+1].Large, Change: probe.Change, Density: density}
+		if inReach && w.Fusion.Promising(evidence) {
 			w.screen.Promising(probe)
+			worthwhile = worthwhile || density >= nearFire || w.Fusion.MaySeed(evidence)
 		}
+	}
+	if !worthwhile {
+		return nil, err
 	}
 	return w.screen.Pixels(w.Exhaustive), err
 }
@@ -120,14 +135,11 @@ func (w *worker) judgePixels(judge burn.Judge, pixels []int32, focus bool) (unse
 	room := len(pixels) * len(w.Stack.Days)
 	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
 	levelled, predictions := burn.Resize(&w.levelled, room), burn.Resize(&w.predictions, room)
-	var spans [chunkPixels]struct {
-		from, to int
-		partial  bool
-	}
+	spans := burn.Resize(&w.spans, len(pixels))
 	for i, pixel := range pixels {
 		span, start := &spans[i], len(looks)
 		looks, dates = w.view.Series(int(pixel), looks, dates)
-		span.from, span.to = start, len(looks)
+		span.from, span.to, span.partial = start, len(looks), false
 		if focus {
 			from, to := judge.Focus(w.Period, looks[start:], dates[start:])
 			span.from, span.to, span.partial = start+from, start+to, to-from < len(looks)-start

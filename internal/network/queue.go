@@ -3,8 +3,8 @@ package network
 import "github.com/burnscar/burnscar/internal/burn"
 
 const (
-	// batchPixels is small so that a batch's activations stay in cache.
-	batchPixels = 128
+	// batchPixels spreads the cost of each step, while its activations still fit in cache.
+	batchPixels = 512
 	// overlap is how many looks of context a window leaves on each inner side.
 	overlap = 4
 )

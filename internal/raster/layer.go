@@ -90,7 +90,11 @@ func (p *packer) pack(pixels []int16, columns, rows, stride int) []byte {
 	}
 	clear(p.raw[:])
 	for row := range rows {
-		_, _ = binary.Encode(p.raw[2*layerBlock*row:], binary.LittleEndian, pixels[row*stride:][:columns])
+		for column, value := range pixels[row*stride:][:columns] {
+			if value != 0 {
+				binary.LittleEndian.PutUint16(p.raw[2*(layerBlock*row+column):], uint16(value))
+			}
+		}
 	}
 	var packed bytes.Buffer
 	p.writer.Reset(&packed)
