@@ -7,10 +7,11 @@ type Run struct {
 
 const megabyte = 1e6
 
-// The mapper's runs: provisional, not yet measured. After a change, run `go test ./internal/estimate -update`.
+// The mapper's runs over HTTP, from the benchmark in docs/performance.md.
 var (
-	dailyOneFire    = Run{Seconds: 20, ReadBytes: 500 * megabyte, WrittenBytes: 1 * megabyte}
-	dailyEverywhere = Run{Seconds: 60, ReadBytes: 2500 * megabyte, WrittenBytes: 5 * megabyte}
-	monthlyOneFire  = Run{Seconds: 40, ReadBytes: 1200 * megabyte, WrittenBytes: 1 * megabyte}
-	monthlyAllOver  = Run{Seconds: 150, ReadBytes: 6000 * megabyte, WrittenBytes: 15 * megabyte}
+	dailyOneFire    = Run{Seconds: 5, ReadBytes: 286 * megabyte, WrittenBytes: 1 * megabyte}
+	dailyEverywhere = Run{Seconds: 24, ReadBytes: 1748 * megabyte, WrittenBytes: 26 * megabyte}
+	monthlyAllOver  = Run{Seconds: 67, ReadBytes: 4218 * megabyte, WrittenBytes: 48 * megabyte}
+	// Not measured: dailyOneFire, scaled from 10 dates to 24.
+	monthlyOneFire = Run{Seconds: 12, ReadBytes: 690 * megabyte, WrittenBytes: 1 * megabyte}
 )

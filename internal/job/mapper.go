@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"time"
 
 	"github.com/burnscar/burnscar/internal/burn"
@@ -53,6 +54,13 @@ const (
 	NoFireInReach Reason = "no fire in reach"
 )
 
+// spareMemory makes the collector run long before the heap has doubled. That costs next to nothing,
+// since a map's heap is large slices without pointers.
+func spareMemory() (restore func()) {
+	before := debug.SetGCPercent(20)
+	return func() { debug.SetGCPercent(before) }
+}
+
 // Mapper makes and stores maps.
 type Mapper struct {
 	Scenes scene.Source
@@ -98,6 +106,7 @@ func (m *Mapper) run(ctx context.Context, spec product.Spec, area *grid.Area) (O
 	if current && len(stored.Skipped) == 0 {
 		return Outcome{Status: Unchanged, Record: *stored, Widened: in.widened}, nil
 	}
+	defer spareMemory()()
 	burnMap, hectares, err := m.compute(in)
 	if err != nil {
 		return Outcome{}, err

@@ -23,7 +23,7 @@ const (
 	// frameBytes is what one date of a block takes in memory.
 	frameBytes = blockPixels * blockPixels * 9
 	// frameBudget bounds the frames that all workers hold together.
-	frameBudget = 900 << 20
+	frameBudget = 512 << 20
 	// waitingWorkers are enough to keep a network busy while others compute.
 	waitingWorkers = 10
 )
@@ -95,7 +95,7 @@ func (s *Survey) workers() int {
 	if s.Stack.Remote() {
 		workers += waitingWorkers
 	}
-	return max(1, min(workers, frameBudget/(frameBytes*(len(s.Stack.Days)+3))))
+	return min(workers, max(2, frameBudget/(frameBytes*(len(s.Stack.Days)+3))))
 }
 
 func blocksOver(extent, window grid.Window) []grid.Window {
