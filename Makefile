@@ -16,6 +16,8 @@ build: native-env ## Build bin/burnscar
 test: build tools-env training-env ## Run every test
 	go test -trimpath -timeout 14m ./...
 
+# The linter's cache holds absolute paths, so one shared between checkouts reports on the wrong files.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/build/lint-cache
 lint: native-env tools-env training-env ## Run golangci-lint, ruff and mypy
 	GOFLAGS="$$(go env GOFLAGS) -trimpath" $(TOOLS)/bin/golangci-lint run
 	$(TOOLS)/bin/ruff check

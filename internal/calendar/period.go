@@ -34,7 +34,10 @@ func (p Period) End() time.Time { return (p.To + 1).Time().Add(-time.Millisecond
 // Days yields each day in order.
 func (p Period) Days() iter.Seq[Day] {
 	return func(yield func(Day) bool) {
-		for d := p.From; d <= p.To && yield(d); d++ { //nolint:revive // the condition does the work
+		for d := p.From; d <= p.To; d++ {
+			if !yield(d) {
+				return
+			}
 		}
 	}
 }
