@@ -27,6 +27,14 @@ func (m *Matrix) Count(mapped, burned bool, weight float64) {
 // Total returns the weight of everything compared.
 func (m Matrix) Total() float64 { return m.Both + m.MapOnly + m.ReferenceOnly + m.Neither }
 
+// Dice returns the Dice coefficient, or 0 if nothing burned in either.
+func (m Matrix) Dice() float64 {
+	if y, x := dice(m); x > 0 {
+		return y / x
+	}
+	return 0
+}
+
 func (m Matrix) plus(other Matrix, times float64) Matrix {
 	return Matrix{
 		m.Both + times*other.Both, m.MapOnly + times*other.MapOnly,

@@ -82,12 +82,9 @@ func TestRidgeTamesSeparableData(t *testing.T) {
 	assert.ErrorContains(t, err, "both burned and unburned")
 }
 
-func TestAUCAndSweep(t *testing.T) {
+func TestAUC(t *testing.T) {
 	pixels := []accuracy.Scored{
 		{Score: 0.12, Weight: 3}, {Score: 0.42, Weight: 1}, {Score: 0.42, Burned: true, Weight: 1}, {Score: 0.9, Burned: true, Weight: 1},
 	}
 	assert.InDelta(t, 7.5/8, accuracy.AUC(pixels), 1e-12)
-	all, best := accuracy.DiceSweep(pixels)
-	assert.Len(t, all, 21)
-	assert.Equal(t, accuracy.Candidate{Threshold: 0.3, Dice: 0.8}, best)
 }

@@ -96,7 +96,7 @@ func score(plots []*plot, unit *Unit, fusion burn.Fusion) Score {
 		result.FalseAlarms = matrix.MapOnly / (matrix.MapOnly + matrix.Neither)
 	}
 	if matrix.Both+matrix.ReferenceOnly > 0 {
-		result.Dice = new(dice(matrix))
+		result.Dice = new(matrix.Dice())
 	}
 	return result
 }

@@ -28,9 +28,9 @@ type Form struct{ NoDrift, NoChange, NoPatches bool }
 type Fit struct {
 	Fusion burn.Fusion `json:"fusion"`
 	// AUC is over the sampled pixels that passed the screen, the only ones that the fusion sees.
-	AUC   float64              `json:"auc"`
-	Dice  float64              `json:"dice"`
-	Sweep []accuracy.Candidate `json:"sweep"`
+	AUC   float64     `json:"auc"`
+	Dice  float64     `json:"dice"`
+	Sweep []Candidate `json:"sweep"`
 }
 
 func fit(plots []*plot, form Form, seed uint64) (Fit, error) {

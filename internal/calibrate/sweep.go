@@ -10,6 +10,12 @@ import (
 // steps divides 0 to 1 into the paper's 21 thresholds.
 const steps = 20
 
+// Candidate is a threshold, and the Dice coefficient of the maps that it gives.
+type Candidate struct {
+	Threshold float64 `json:"threshold"`
+	Dice      float64 `json:"dice"`
+}
+
 // scoredPlot is a plot under one fusion, ready to be cut at any threshold.
 type scoredPlot struct {
 	*plot
@@ -46,13 +52,6 @@ func (p scoredPlot) addTo(matrix *accuracy.Matrix, fusion burn.Fusion) {
 	matrix.Count(false, false, p.weight*float64(p.assessed-p.burned-wrong))
 }
 
-func dice(matrix accuracy.Matrix) float64 {
-	if matrix.Both == 0 {
-		return 0
-	}
-	return 2 * matrix.Both / (2*matrix.Both + matrix.MapOnly + matrix.ReferenceOnly)
-}
-
 // chooseThresholds sweeps the two thresholds in turn, scoring each by the Dice of the finished map.
 func chooseThresholds(plots []*plot, fusion burn.Fusion, form Form) Fit {
 	scored := make([]scoredPlot, len(plots))
@@ -60,24 +59,24 @@ func chooseThresholds(plots []*plot, fusion burn.Fusion, form Form) Fit {
 		scored[i] = p.under(fusion)
 	}
 	// sweep picks among the values within slack of the best, 0 aside: the screen needs a threshold.
-	sweep := func(pick func(good []accuracy.Candidate) accuracy.Candidate, with func(value float32) burn.Fusion) Fit {
-		var all []accuracy.Candidate
+	sweep := func(pick func(good []Candidate) Candidate, with func(value float32) burn.Fusion) Fit {
+		var all []Candidate
 		var best float64
 		for step := range steps + 1 {
 			var matrix accuracy.Matrix
 			for _, p := range scored {
 				p.addTo(&matrix, with(float32(step)/steps))
 			}
-			all = append(all, accuracy.Candidate{Threshold: float64(step) / steps, Dice: dice(matrix)})
+			all = append(all, Candidate{Threshold: float64(step) / steps, Dice: matrix.Dice()})
 			if step > 0 {
-				best = max(best, dice(matrix))
+				best = max(best, matrix.Dice())
 			}
 		}
-		chosen := pick(slices.DeleteFunc(slices.Clone(all[1:]), func(c accuracy.Candidate) bool { return c.Dice < best-slack }))
+		chosen := pick(slices.DeleteFunc(slices.Clone(all[1:]), func(c Candidate) bool { return c.Dice < best-slack }))
 		return Fit{Fusion: with(float32(chosen.Threshold)), Dice: chosen.Dice, Sweep: all}
 	}
-	lowest := func(good []accuracy.Candidate) accuracy.Candidate { return good[0] }
-	highest := func(good []accuracy.Candidate) accuracy.Candidate { return good[len(good)-1] }
+	lowest := func(good []Candidate) Candidate { return good[0] }
+	highest := func(good []Candidate) Candidate { return good[len(good)-1] }
 	withThreshold := func(value float32) burn.Fusion {
 		tried := fusion
 		tried.Threshold, tried.Seed = value, max(value, fusion.Seed)
