@@ -158,11 +158,10 @@ func Within(box orb.Bound) func(orb.Point) bool {
 }
 
 func compareDetections(a, b Detection) int {
-	if order := a.Time.Compare(b.Time); order != 0 {
-		return order
+	if order := cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Point.Lat(), b.Point.Lat())); order != 0 {
+		return order // cmp.Or would work out the rest every time
 	}
 	return cmp.Or(
-		cmp.Compare(a.Point.Lat(), b.Point.Lat()), cmp.Compare(a.Point.Lon(), b.Point.Lon()),
-		cmp.Compare(a.Satellite, b.Satellite), cmp.Compare(b.Kind, a.Kind), cmp.Compare(b.Megawatts, a.Megawatts),
+		cmp.Compare(a.Point.Lon(), b.Point.Lon()), cmp.Compare(a.Satellite, b.Satellite), cmp.Compare(b.Kind, a.Kind), cmp.Compare(b.Megawatts, a.Megawatts),
 	)
 }

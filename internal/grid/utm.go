@@ -2,7 +2,6 @@ package grid
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/paulmach/orb"
 )
@@ -24,12 +23,13 @@ var (
 	toEllipsoid  = [3]float64{2*n - 2*n*n/3 - 2*n*n*n, 7*n*n/3 - 8*n*n*n/5, 56 * n * n * n / 15}
 )
 
+// withHarmonics adds multiples of sin 2z, sin 4z and sin 6z, which all follow from one sine and one exponential.
 func withHarmonics(z complex128, weights [3]float64) complex128 {
-	sum := z
-	for i, weight := range weights {
-		sum += complex(weight, 0) * cmplx.Sin(complex(float64(2*i+2), 0)*z)
-	}
-	return sum
+	sinX, cosX := math.Sincos(2 * real(z))
+	exp := math.Exp(2 * imag(z))
+	sinhY, coshY := (exp-1/exp)/2, (exp+1/exp)/2
+	sin, cos := complex(sinX*coshY, cosX*sinhY), complex(cosX*coshY, -sinX*sinhY)
+	return z + sin*(complex(weights[0], 0)+complex(weights[1], 0)*2*cos+complex(weights[2], 0)*(4*cos*cos-1))
 }
 
 func project(p orb.Point, meridian float64) (easting, northing float64) {
