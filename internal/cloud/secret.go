@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -24,9 +26,8 @@ func (d *Deployment) FirmsKey(ctx context.Context) (string, error) {
 	key := aws.ToString(secret.SecretString)
 	// The console saves a secret as names and values unless told otherwise.
 	var pairs map[string]string
-	if json.Unmarshal([]byte(key), &pairs) == nil {
-		for _, key = range pairs { //nolint:revive // takes the one value
-		}
+	if json.Unmarshal([]byte(key), &pairs) == nil && len(pairs) == 1 {
+		key = slices.Collect(maps.Values(pairs))[0]
 	}
 	if key == "" || pairs != nil && len(pairs) != 1 {
 		return "", fault.Invalidf("the secret %s does not hold a FIRMS key alone: store the key as its only value", name)
