@@ -43,10 +43,11 @@ func (m Mapper) carryOut(ctx context.Context, now time.Time, queue stack.Queue, 
 	if err != nil {
 		return err
 	}
-	// Should this run die, the tile then waits for the time limit and not for six times that.
-	if err := m.Queues.Postpone(ctx, queue, d.ReceiptHandle, stack.MapperSize.Timeout+time.Minute); err != nil {
+	release, err := m.hold(ctx, queue, d)
+	if err != nil {
 		return err
 	}
+	defer release()
 	w, err := document.Read[worksheet](ctx, m.State, worksheetKey(o.Spec.Tile))
 	if err != nil || w.finished(o) {
 		return err
