@@ -43,6 +43,23 @@ func TestANotifiedSceneIsMappedBeforeTheAPIHasIt(t *testing.T) {
 	assert.Equal(t, record.Spec.ID(), s.status().Newest[0].ID)
 }
 
+func TestABacklogOfScenesMapsEachProductOnce(t *testing.T) {
+	s := burning(t)
+	s.set(at(day0+3, 21))
+	for day := day0 + 3; day >= day0; day-- { // each is a new input to all the products before it
+		s.notify(s.item(home, day))
+		require.True(t, s.deliver(stack.Scenes, 1))
+	}
+	require.Len(t, s.queues[stack.Live], 4+3+2+1)
+	s.work(s.time())
+
+	assert.Len(t, s.mustRecord(product.R0, home, day0+3).Scenes, 4)
+	assert.Len(t, s.mapped, 4)
+	for id, runs := range s.mapped {
+		assert.Equal(t, 1, runs, id)
+	}
+}
+
 func TestScenesThatStartNoWork(t *testing.T) {
 	s := burning(t)
 	elsewhere, quiet := tileNamed("33UXP"), tileNamed("11SLU")

@@ -49,7 +49,7 @@ func (m Mapper) carryOut(ctx context.Context, now time.Time, queue stack.Queue, 
 	}
 	defer release()
 	w, err := document.Read[worksheet](ctx, m.State, worksheetKey(o.Spec.Tile))
-	if err != nil || w.finished(o) {
+	if err != nil || !w.needs(o) {
 		return err
 	}
 	area := m.Area

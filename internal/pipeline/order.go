@@ -17,6 +17,8 @@ type order struct {
 	Spec product.Spec `json:"spec"`
 	// Basis is empty for a backfill, which no worksheet follows.
 	Basis basis `json:"basis,omitzero"`
+	// Edition rises each time that the product's scenes change.
+	Edition int `json:"edition,omitempty"`
 	// Try keeps a repeated order from being dropped as a duplicate.
 	Try int64 `json:"try"`
 	// Notified are scenes that the search API may not have yet.

@@ -44,7 +44,9 @@ func (w *worksheet) plan(now time.Time, feed fireFeed, tile grid.Tile) []order {
 		state, ordered := w.Products[spec.ID()]
 		waited := now.Sub(state.Ordered)
 		switch {
-		case !ordered, wanted.Scenes != state.Basis.Scenes, wanted.Fires != state.Basis.Fires && waited >= debounce:
+		case !ordered, wanted.Scenes != state.Basis.Scenes:
+			state.Edition, state.Tries = state.Edition+1, 1
+		case wanted.Fires != state.Basis.Fires && waited >= debounce:
 			state.Tries = 1
 		case !state.Waiting.IsZero() && waited >= patience(spec.Kind)<<(state.Tries-1):
 			state.Tries++
@@ -55,7 +57,7 @@ func (w *worksheet) plan(now time.Time, feed fireFeed, tile grid.Tile) []order {
 			state.Waiting = now
 		}
 		put(&w.Products, spec.ID(), state)
-		orders = append(orders, order{Spec: spec, Basis: wanted, Try: int64(state.Tries), Notified: w.Notified})
+		orders = append(orders, order{Spec: spec, Basis: wanted, Edition: state.Edition, Try: int64(state.Tries), Notified: w.Notified})
 	}
 	return orders
 }

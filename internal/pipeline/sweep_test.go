@@ -53,7 +53,7 @@ func TestAFailingProductHoldsUpItsTileBrieflyAndHealsItself(t *testing.T) {
 	}{
 		"invalid input":   {err: fault.Invalidf("no readable scene")},
 		"a lasting fault": {err: errors.New("503"), hold: 5 * time.Minute},
-		"out of memory":   {crash: true, hold: 80 * time.Minute},
+		"out of memory":   {crash: true, hold: 500 * time.Second},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := burning(t)

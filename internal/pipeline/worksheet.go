@@ -36,7 +36,8 @@ type worksheet struct {
 }
 
 type progress struct {
-	Basis basis `json:"basis"`
+	Basis   basis `json:"basis"`
+	Edition int   `json:"edition"`
 	// Ordered is the time of the last order, and Tries the number made on this basis.
 	Ordered time.Time `json:"ordered"`
 	Tries   int       `json:"tries"`
@@ -107,9 +108,12 @@ func (p *Pipeline) finish(ctx context.Context, o order) error {
 	return err
 }
 
-func (w *worksheet) finished(o order) bool {
+// needs reports whether an order is still to be carried out. One for newer scenes replaces it, as
+// in a backlog. One for newer fires does not, or a long enough queue would never get to a burning tile.
+func (w *worksheet) needs(o order) bool {
 	state, ordered := w.Products[o.Spec.ID()]
-	return ordered && state.Basis == o.Basis && state.Waiting.IsZero()
+	finished := state.Basis == o.Basis && state.Waiting.IsZero()
+	return !ordered || o.Basis == (basis{}) || !finished && o.Edition >= state.Edition
 }
 
 // put sets an entry of a map that may be nil, as those of a new document are.
