@@ -2,6 +2,7 @@ package accuracy_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,7 +28,7 @@ func TestUnitsAsSpreadsheetsSaveThem(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	for _, text := range []string{
-		clean, wide,
+		clean, wide, strings.ReplaceAll(clean, "\n", "\r"), strings.Replace(clean, "b.tif,savanna", "b.tif,\uff53avanna", 1),
 		"\ufeffSample of 2024\r\n\r\nReference ;Stratum;Population;From;To;Remarks;\r\n.\\a.tif; savanna;50.0;2024/7/1;20240731;x;\r\n;;;;;;\r\nb.tif;Savanna.;5E+01\r\n",
 	} {
 		units, err := read(text)

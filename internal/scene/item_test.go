@@ -130,6 +130,12 @@ func TestAFutureSatelliteIsAccepted(t *testing.T) {
 	assert.Len(t, s.Assets, 5)
 }
 
+func TestASpaceMayDivideDateAndTime(t *testing.T) {
+	s, err := scene.Parse(newItem("S2B_T11SLU_20250107T184000_L2A", "2025-01-07 18:45:00+00:00", nil), "items.json")
+	require.NoError(t, err)
+	assert.Equal(t, time.Date(2025, 1, 7, 18, 45, 0, 0, time.UTC), s.Sensed)
+}
+
 func TestOneAcquisitionNotifiedThriceIsOneScene(t *testing.T) {
 	var event struct{ Records []struct{ Body string } }
 	require.NoError(t, json.Unmarshal(sample(t, "events/assembled_sqs_sns_envelope_batch.json"), &event))
