@@ -27,13 +27,13 @@ const (
 // What a product takes besides the mapper's time, and what the other functions take. These are allowances,
 // above the pipeline's benchmark since a real stack's batches are smaller and its bucket slower.
 var (
-	mapping     = usage{size: stack.MapperSize, puts: 10, gets: 250, queueCalls: 5}
-	cataloguing = usage{size: stack.CatalogSize, seconds: 0.5, puts: 15, gets: 60, queueCalls: 3}
-	ingesting   = usage{size: stack.IngestSize, seconds: 0.1, puts: 2, gets: 2, queueCalls: 3}
-	polling     = usage{size: stack.FirmsSize, seconds: 5, puts: 3, gets: 10}
-	sweeping    = usage{size: stack.SweepSize, seconds: 1, puts: 13, gets: 3}
+	mapping     = Usage{Size: stack.MapperSize, Puts: 10, Gets: 250, QueueCalls: 5}
+	cataloguing = Usage{Size: stack.CatalogSize, Seconds: 0.5, Puts: 15, Gets: 60, QueueCalls: 3}
+	ingesting   = Usage{Size: stack.IngestSize, Seconds: 0.1, Puts: 2, Gets: 2, QueueCalls: 3}
+	polling     = Usage{Size: stack.FirmsSize, Seconds: 5, Puts: 3, Gets: 10}
+	sweeping    = Usage{Size: stack.SweepSize, Seconds: 1, Puts: 13, Gets: 3}
 	// following is a day of polls and sweeps for one tile with fire.
-	following = usage{size: stack.SweepSize, seconds: 0.3, puts: 6, gets: 30}
+	following = Usage{Size: stack.SweepSize, Seconds: 0.3, Puts: 6, Gets: 30}
 )
 
 // Cost is an amount of work and its price.
@@ -104,7 +104,7 @@ func (s Scope) Month() (r Range) {
 	s.add(&r, product.R5, 1, scenes, scenes)
 	s.add(&r, product.R10, 1, scenes, scenes)
 	s.add(&r, product.NTC, monthDays, s.burning(), s.burning())
-	rest := s.Idle() + monthDays*s.burning()*following.dollars()
+	rest := s.Idle() + monthDays*s.burning()*following.Dollars()
 	r.OneFire.Dollars += rest
 	r.Everywhere.Dollars += rest
 	return r
@@ -116,8 +116,8 @@ func (s Scope) Idle() float64 {
 	// Lambda keeps five long polls of 20 seconds open on each queue.
 	queuePolls := float64(len(stack.Queues)) * 5 * month.Seconds() / 20
 	return alarms*perAlarmMonth + metrics*perMetricMonth + perDashboardMonth + queuePolls*perQueueRequest +
-		float64(month/stack.PollEvery)*polling.dollars() + float64(month/stack.SweepEvery)*sweeping.dollars() +
-		monthDays*scenesPerTileDay*float64(s.Tiles)*ingesting.dollars()
+		float64(month/stack.PollEvery)*polling.Dollars() + float64(month/stack.SweepEvery)*sweeping.Dollars() +
+		monthDays*scenesPerTileDay*float64(s.Tiles)*ingesting.Dollars()
 }
 
 // Workers returns how many mappers keep up with a month's work, with half their time to spare for peaks.
@@ -139,10 +139,10 @@ func (s Scope) add(r *Range, kind product.Kind, days int, quietMaps, busyMaps fl
 
 func (c *Cost) add(run Run, scale, maps float64) {
 	mapper := mapping
-	mapper.seconds = run.Seconds * scale
+	mapper.Seconds = run.Seconds * scale
 	c.Maps += maps
-	c.MapperSeconds += maps * mapper.seconds
+	c.MapperSeconds += maps * mapper.Seconds
 	c.ReadBytes += maps * scale * run.ReadBytes
 	c.WrittenBytes += maps * scale * run.WrittenBytes
-	c.Dollars += maps * (mapper.dollars() + cataloguing.dollars() + scale*run.WrittenBytes/1e9*perGigabyteMonth)
+	c.Dollars += maps * (mapper.Dollars() + cataloguing.Dollars() + scale*run.WrittenBytes/1e9*perGigabyteMonth)
 }

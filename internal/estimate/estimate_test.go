@@ -15,8 +15,8 @@ import (
 var tile = grid.Tile{Zone: 11, Band: 'S', Column: 'L', Row: 'U'}
 
 func TestUsageIsPricedByHand(t *testing.T) {
-	run := usage{size: stack.Size{Megabytes: 2048}, seconds: 30, puts: 1000, gets: 1000}
-	assert.InDelta(t, 0.001+0.005+0.0004+0.0000002, run.dollars(), 1e-8)
+	run := Usage{Size: stack.Size{Megabytes: 2048}, Seconds: 30, Puts: 1000, Gets: 1000}
+	assert.InDelta(t, 0.001+0.005+0.0004+0.0000002, run.Dollars(), 1e-8)
 }
 
 func TestAYearOfNTCIsTwelveMaps(t *testing.T) {

@@ -15,13 +15,14 @@ const (
 	perDashboardMonth = 3.00
 )
 
-// usage is what a piece of work takes from AWS.
-type usage struct {
-	size                            stack.Size
-	seconds, puts, gets, queueCalls float64
+// Usage is what a piece of work takes from AWS.
+type Usage struct {
+	Size                            stack.Size
+	Seconds, Puts, Gets, QueueCalls float64
 }
 
-func (u usage) dollars() float64 {
-	return u.seconds*float64(u.size.Megabytes)/1024*perGigabyteSecond + perInvocation +
-		u.puts*perPut + u.gets*perGet + u.queueCalls*perQueueRequest
+// Dollars returns the price of one run.
+func (u Usage) Dollars() float64 {
+	return u.Seconds*float64(u.Size.Megabytes)/1024*perGigabyteSecond + perInvocation +
+		u.Puts*perPut + u.Gets*perGet + u.QueueCalls*perQueueRequest
 }

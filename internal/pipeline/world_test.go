@@ -8,13 +8,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
@@ -31,14 +26,11 @@ import (
 const (
 	worldScenes, worldDetections = 14_000, 150_000
 	imagedTiles, burningTiles    = 33_000, 6_000
-	itemBytes                    = 19_000
-
-	// s3Latency is added to each request of a function's first few runs, to see how long a run lasts.
-	s3Latency, slowRuns = 20 * time.Millisecond, 2
+	itemBytes, sceneDays         = 19_000, 10
 )
 
 // BenchmarkWorldDay passes a day of the whole world through ingest, firms, sweep and catalog, with
-// the bucket and queues in memory. At ten times the size the scenes are those of ten days, all announced at once.
+// the bucket and queues in memory. The scenes are dated over ten days, so that revisions come due too.
 func BenchmarkWorldDay(b *testing.B) {
 	for _, scale := range []int{1, 10} {
 		b.Run(fmt.Sprint(scale, "x"), func(b *testing.B) {
@@ -51,22 +43,12 @@ func BenchmarkWorldDay(b *testing.B) {
 
 type world struct {
 	*simulation
-	scale   int
-	tiles   []grid.Tile
-	folder  string
-	byTile  sceneIndex
+	scale  int
+	tiles  []grid.Tile
+	folder string
+	byTile sceneIndex
+	// current is the function being measured, if any.
 	current atomic.Pointer[meter]
-}
-
-// meter adds up the runs of one function.
-type meter struct {
-	name        string
-	size        stack.Size
-	runs        int
-	cpu, slow   time.Duration
-	peakBytes   uint64
-	gets, puts  atomic.Int64
-	withLatency bool
 }
 
 // sceneIndex is a search API that costs the benchmark nothing.
@@ -98,7 +80,7 @@ func newWorld(b *testing.B, scale int) *world {
 		http.ServeFile(reply, r, filepath.Join(w.folder, filepath.Base(r.URL.Path)[:2]))
 		return true
 	})
-	w.start = func(string) worker { return w.soundWorker(w.note) }
+	w.start = func(string) worker { return w.soundWorker(w.current.Load().note) }
 	w.job = func(ctx context.Context, _ time.Time, _ scene.Source, spec product.Spec, _ *grid.Area) (bool, error) {
 		scenes := []scene.Scene{{ID: "scene", Sensed: at(spec.Period.From, 18)}}
 		return true, publish(ctx, w.observer().Catalog, spec, w.time().String(), scenes, []fire.Detection{detection(spec.Tile, spec.Period.Start(), 0)})
@@ -106,25 +88,9 @@ func newWorld(b *testing.B, scale int) *world {
 	return w
 }
 
-func (w *world) note(request string) {
-	m := w.current.Load()
-	if m == nil {
-		return
-	}
-	switch request {
-	case "GET":
-		m.gets.Add(1)
-	case "PUT":
-		m.puts.Add(1)
-	}
-	if m.withLatency {
-		time.Sleep(s3Latency)
-	}
-}
-
 func (w *world) play() {
-	firms, ingest := &meter{name: "firms", size: stack.FirmsSize}, &meter{name: "ingest", size: stack.IngestSize}
-	sweep, catalog := &meter{name: "sweep", size: stack.SweepSize}, &meter{name: "catalog", size: stack.CatalogSize}
+	firms, ingest := newMeter("firms", stack.FirmsSize, 1), newMeter("ingest", stack.IngestSize, 20*w.scale)
+	sweep, catalog := newMeter("sweep", stack.SweepSize, 1), newMeter("catalog", stack.CatalogSize, 25*w.scale)
 
 	w.set(at(day0-10, 0))
 	w.publishFires(day0 - 12)
@@ -136,18 +102,19 @@ func (w *world) play() {
 	for hour := 6.0; hour <= 24; hour += 6 {
 		w.set(at(day0, hour).Add(-time.Minute))
 		w.publishFires(day0 - 2)
-		w.once(firms, w.poll)
+		w.measure(firms, w.poll)
 	}
 	firms.print()
 	w.announce(ingest)
 	ingest.print()
-	w.once(sweep, w.sweep)
-	for w.deliver(stack.Live, 1) { //nolint:revive // the condition does the work
+	w.measure(sweep, w.sweep)
+	for len(w.queues[stack.Live]) > 0 {
+		require.True(w.t, w.deliver(stack.Live, 1))
 	}
 	w.drain(catalog, stack.Catalog, 20)
 	catalog.print()
 	fmt.Println(len(w.alertsOf("item")), "products")
-	w.once(sweep, w.sweep)
+	w.measure(sweep, w.sweep)
 	sweep.print()
 	require.Empty(w.t, w.dead)
 	require.Zero(w.t, w.status().Sweep.Overdue)
@@ -177,79 +144,33 @@ func (w *world) publishFires(first calendar.Day) {
 	}
 }
 
-// announce sends the notifications a thousand at a time, which keeps the queue out of the memory measured.
+// announce sends the notifications some hundreds at a time, which keeps the queue out of the memory measured.
 func (w *world) announce(ingest *meter) {
 	padded := func(properties, _ map[string]any) { properties["padding"] = strings.Repeat("x", itemBytes-1000) }
-	for back := range w.scale {
-		for n, i := range rand.New(rand.NewPCG(3, uint64(back))).Perm(imagedTiles)[:worldScenes] {
-			item := w.item(w.tiles[i], day0-calendar.Day(back), padded)
+	for day := day0 + 1 - sceneDays; day <= day0; day++ {
+		for n, i := range rand.New(rand.NewPCG(3, uint64(day))).Perm(imagedTiles)[:w.scale*worldScenes/sceneDays] {
+			item := w.item(w.tiles[i], day, padded)
 			s, err := scene.Parse(item, "")
 			require.NoError(w.t, err)
 			w.byTile[s.Tile] = append(w.byTile[s.Tile], s)
-			if w.notify(item); (n+1)%1000 == 0 {
+			if w.notify(item); (n+1)%700 == 0 {
 				w.drain(ingest, stack.Scenes, 50)
 			}
 		}
 	}
 }
 
-func (w *world) once(m *meter, run func() error) {
-	w.measure(m, func() bool {
-		require.NoError(w.t, run())
-		return false
-	})
-}
-
-// drain measures anew every hundred runs, so that the growing bucket does not count as the function's memory.
 func (w *world) drain(m *meter, queue stack.Queue, batchSize int) {
 	for len(w.queues[queue]) > 0 {
-		last := m.runs + 99
-		w.measure(m, func() bool {
+		w.measure(m, func() error {
 			require.True(w.t, w.deliver(queue, batchSize))
-			return len(w.queues[queue]) > 0 && m.runs < last
+			return nil
 		})
 	}
 }
 
-// measure gives a function the memory limit that it has on Lambda, above what the simulation holds.
-func (w *world) measure(m *meter, run func() (more bool)) {
-	runtime.GC()
-	base := heapBytes()
-	defer debug.SetMemoryLimit(debug.SetMemoryLimit(int64(base) + int64(m.size.Megabytes)<<20*7/10))
-	sampling, stop := context.WithCancel(context.Background())
-	var sampler sync.WaitGroup
-	sampler.Go(func() {
-		for ; sampling.Err() == nil; time.Sleep(20 * time.Millisecond) {
-			m.peakBytes = max(m.peakBytes, max(heapBytes(), base)-base)
-		}
-	})
+func (w *world) measure(m *meter, run func() error) {
 	w.current.Store(m)
-	started := cpuTime()
-	for more := true; more; {
-		m.withLatency = m.runs < slowRuns
-		began := time.Now()
-		more = run()
-		m.runs, m.slow = m.runs+1, max(m.slow, time.Since(began))
-	}
-	m.cpu += cpuTime() - started
-	w.current.Store(nil)
-	stop()
-	sampler.Wait()
-}
-
-func heapBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func (m *meter) print() {
-	fmt.Printf("%-8s %5d runs %6.1f CPU s %8d GET %7d PUT, longest %5.1f of %3.0f s, heap %4d of %4d MB\n",
-		m.name, m.runs, m.cpu.Seconds(), m.gets.Load(), m.puts.Load(), m.slow.Seconds(), m.size.Timeout.Seconds(), m.peakBytes>>20, m.size.Megabytes)
+	defer w.current.Store(nil)
+	require.NoError(w.t, m.measure(run))
 }
