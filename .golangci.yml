@@ -11,6 +11,7 @@ linters:
       exclude-functions: # like Close, they only free memory
         - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy
         - (*github.com/yalue/onnxruntime_go.Tensor[float32]).Destroy
+        - (*github.com/yalue/onnxruntime_go.Tensor[int64]).Destroy
     misspell:
       ignore-rules: [licence]
 formatters:

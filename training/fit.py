@@ -53,7 +53,7 @@ def windows(series: Tensor, span: int) -> Tensor:
 
 
 class Unfolded(nn.Module):
-    """The paper's figure 5: (dates, pixels, features) in, (dates, pixels, targets) out."""
+    """The paper's figure 5: (dates, pixels, features) in, (wanted dates, pixels, targets) out."""
 
     centre: Tensor
     spread: Tensor
@@ -97,44 +97,57 @@ class Unfolded(nn.Module):
         logits: Tensor = self.dense(self.dropout(self.lstm(x)[0]))
         return logits
 
-    def forward(self, series: Tensor) -> Tensor:
-        return self.logits(series).sigmoid()
+    def forward(self, series: Tensor, wanted: Tensor) -> Tensor:
+        return self.logits(series)[wanted[0] : wanted[1]].sigmoid()
 
 
 # ONNX Runtime's own LSTM works through a batch pixel by pixel. Written out with pixels as the last
 # axis, each step is a few operations on long vectors, and takes half the time.
 SCAN = """
-    {way}_h, {way}_c, {way} = Scan <
+    {way}_h, {way}_c, {way}_states = Scan <
         num_scan_inputs = 1, scan_input_directions = [{back}], scan_output_directions = [{back}],
-        body = {way}_step (h, c, x) => (next_h, next_c, y) {{
+        body = {way}_step (h, c, x) => (next_h, next_c, state) {{
             z = Concat <axis = 0> (x, h)
-            gates_in = Gemm ({way}_gates, z, {way}_gates_bias)
-            gates = Sigmoid (gates_in)
-            admit, keep, show = Split <axis = 0, num_outputs = 3> (gates)
-            cell_in = Gemm ({way}_cell, z, {way}_cell_bias)
+            gates = MatMul ({way}_weights, z)
+            admit_in, keep_in, cell_in, show_in = Split <axis = 0, num_outputs = 4> (gates)
+            admit = Sigmoid (admit_in)
+            keep = Sigmoid (keep_in)
             cell = Tanh (cell_in)
+            show = Sigmoid (show_in)
             admitted = Mul (admit, cell)
             kept = Mul (keep, c)
             next_c = Add (kept, admitted)
             squashed = Tanh (next_c)
             next_h = Mul (show, squashed)
-            y = Gemm ({way}_dense, next_h, half_dense_bias)
+            state = Identity (next_h)
         }}
-    > (zeros, zeros, windows)
+    > (zeros, zeros, {way}_windows)
 """
 
+# Each direction stops at the last wanted date that it meets. A feature that is always 1 carries the biases.
 GRAPH = """
 <ir_version: 9, opset_import: ["": 18]>
-folded (float[dates, pixels, 5] series) => (float[dates, pixels, 2] burn) {{
+folded (float[dates, pixels, 5] series, int64[2] wanted) => (float[wanted_dates, pixels, 2] burn) {{
     turned = Transpose <perm = [0, 2, 1]> (series)
     padded = Pad <mode = "edge"> (turned, padding)
-    {slices}
-    windows = Concat <axis = 1> ({shifts})
+    dates = Shape <end = 1> (turned)
     pixels = Shape <start = 2> (turned)
+    ones_shape = Concat <axis = 0> (dates, one, pixels)
+    ones = ConstantOfShape <value = float[1] {{1}}> (ones_shape)
+    {slices}
+    windows = Concat <axis = 1> ({shifts}, ones)
+    first, end = Split <num_outputs = 2> (wanted)
+    forward_windows = Slice (windows, zero, end)
+    backward_windows = Slice (windows, first, dates)
     state_shape = Concat <axis = 0> (units, pixels)
     zeros = ConstantOfShape (state_shape)
     {scans}
-    logits = Add (forward, backward)
+    count = Sub (end, first)
+    forward = Slice (forward_states, first, end)
+    backward = Slice (backward_states, zero, count)
+    states = Concat <axis = 1> (forward, backward)
+    weighed = MatMul (dense, states)
+    logits = Add (weighed, dense_bias)
     scores = Sigmoid (logits)
     burn = Transpose <perm = [0, 2, 1]> (scores)
 }}
@@ -144,27 +157,25 @@ folded (float[dates, pixels, 5] series) => (float[dates, pixels, 2] burn) {{
 @torch.no_grad()
 def fold(network: Unfolded) -> onnx.ModelProto:
     """The same function, with every linear layer multiplied into the LSTM's input weights."""
-    span, units = network.span, network.lstm.hidden_size
+    span = network.span
     matrix, bias = network.eval().affine()
     state = network.lstm.state_dict()
     constants = {
-        "units": torch.tensor([units]),
+        "zero": torch.tensor([0]),
+        "one": torch.tensor([1]),
+        "units": torch.tensor([network.lstm.hidden_size]),
         "padding": torch.tensor([span // 2, 0, 0, (span - 1) // 2, 0, 0]),
-        "half_dense_bias": network.dense.bias[:, None] / 2,
+        "dense": network.dense.weight,
+        "dense_bias": network.dense.bias[:, None],
     }
     for first in range(span):
         constants[f"start_{first}"] = torch.tensor([first])
         constants[f"end_{first}"] = torch.tensor([first + 1 - span or sys.maxsize])
     ways = {"forward": "l0", "backward": "l0_reverse"}
-    for (way, layer), dense in zip(ways.items(), network.dense.weight.split(units, dim=1), strict=True):  # type: ignore[no-untyped-call]
+    for way, layer in ways.items():
         inputs = state[f"weight_ih_{layer}"]
-        weights = torch.cat([inputs @ matrix, state[f"weight_hh_{layer}"]], dim=1)
         biases = inputs @ bias + state[f"bias_ih_{layer}"] + state[f"bias_hh_{layer}"]
-        for suffix, values in (("", weights), ("_bias", biases[:, None])):
-            admit, keep, cell, show = values.chunk(4)
-            constants[f"{way}_gates{suffix}"] = torch.cat([admit, keep, show])
-            constants[f"{way}_cell{suffix}"] = cell
-        constants[f"{way}_dense"] = dense
+        constants[f"{way}_weights"] = torch.cat([inputs @ matrix, biases[:, None], state[f"weight_hh_{layer}"]], dim=1)
     model = onnx.parser.parse_model(
         GRAPH.format(
             slices="\n".join(f"shift_{i} = Slice (padded, start_{i}, end_{i})" for i in range(span)),
@@ -233,15 +244,14 @@ def fit(network: Unfolded, recipe: Recipe, train: list[Tensor], validation: list
 
 
 def export(network: nn.Module, dates: int, path: Path) -> None:
-    axes = {0: "dates", 1: "pixels"}
     with warnings.catch_warnings(action="ignore"):  # about batch sizes, which our tests vary
         torch.onnx.export(
             network.eval(),
-            (torch.zeros(dates, 1, FEATURES),),
+            (torch.zeros(dates, 1, FEATURES), torch.tensor([0, dates])),
             path,
-            input_names=["series"],
+            input_names=["series", "wanted"],
             output_names=["burn"],
-            dynamic_axes={"series": axes, "burn": axes},
+            dynamic_axes={"series": {0: "dates", 1: "pixels"}, "burn": {0: "wanted_dates", 1: "pixels"}},
             dynamo=False,
         )
 

@@ -20,14 +20,15 @@ type Block struct {
 // Pixels returns the number of pixels in each frame.
 func (b *Block) Pixels() int { return b.Width * b.Height }
 
-// Series appends a pixel's clear looks, and their dates, to the given slices.
-func (b *Block) Series(pixel int, looks []Look, dates []int16) ([]Look, []int16) {
+// Series returns a pixel's clear looks, in the storage of the given slices if that is enough.
+func (b *Block) Series(pixel int, looks []Look, dates []int16) Series {
+	looks, dates = looks[:0], dates[:0]
 	for date := range b.Frames {
 		if frame := &b.Frames[date]; Clear(frame.Classes[pixel]) {
 			looks, dates = append(looks, frame.Looks[pixel]), append(dates, int16(date))
 		}
 	}
-	return looks, dates
+	return Series{pixel, looks, dates}
 }
 
 // Resize gives a plane a length, reusing its storage if it can. The content is undefined.

@@ -52,9 +52,9 @@ func TestOnlyThePapersClassesAreMasked(t *testing.T) {
 }
 
 func TestFeatures(t *testing.T) {
-	features := burn.Plain.Features(burn.Look{Red: 1000, NIR: 3000, SWIR1: 2500, SWIR2: 1500})
-	assert.InDeltaSlice(t, []float32{0.1, 0.3, 0.15, 0.5, 0.25}, features[:], 1e-6)
-	for _, value := range burn.Logarithmic.Features(burn.Look{Red: -900, NIR: 0, SWIR1: 32767, SWIR2: -32768}) {
+	features := burn.Plain.AppendFeatures(nil, burn.Look{Red: 1000, NIR: 3000, SWIR1: 2500, SWIR2: 1500})
+	assert.InDeltaSlice(t, []float32{0.1, 0.3, 0.15, 0.5, 0.25}, features, 1e-6)
+	for _, value := range burn.Logarithmic.AppendFeatures(nil, burn.Look{Red: -900, NIR: 0, SWIR1: 32767, SWIR2: -32768}) {
 		assert.Less(t, value*value, float32(20))
 	}
 }

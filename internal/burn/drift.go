@@ -14,34 +14,38 @@ type Drift struct {
 	base, perRed, perNIR, perSWIR2 logs
 	// The function is held level outside the range of the land that it was fitted to.
 	low, high logs
+	// index is the same function for the char index alone, which the screen asks of every pixel.
+	index struct{ base, perRed, perNIR, perSWIR2 float32 }
 	// mostGreening bounds the drift away from char: land that failed to green has not therefore burned.
 	mostGreening float32
 }
 
 // expected returns the change that unburned land with the given look would have gone through.
 func (d *Drift) expected(l logs) logs {
-	change := d.fitted(l)
+	red, nir, swir2 := d.held(l)
+	change := d.base.plus(d.perRed, red).plus(d.perNIR, nir).plus(d.perSWIR2, swir2)
 	if index := change.charIndex(); index < -d.mostGreening {
 		return logs{}.plus(change, -d.mostGreening/index)
 	}
 	return change
 }
 
-func (d *Drift) fitted(l logs) logs {
-	return d.base.
-		plus(d.perRed, clamp(l.red, d.low.red, d.high.red)).
-		plus(d.perNIR, clamp(l.nir, d.low.nir, d.high.nir)).
-		plus(d.perSWIR2, clamp(l.swir2, d.low.swir2, d.high.swir2))
+func (d *Drift) held(l logs) (red, nir, swir2 float32) {
+	return clamp(l.red, d.low.red, d.high.red), clamp(l.nir, d.low.nir, d.high.nir), clamp(l.swir2, d.low.swir2, d.high.swir2)
+}
+
+func (d *Drift) fittedIndex(red, nir, swir2 float32) float32 {
+	return d.index.base + d.index.perRed*red + d.index.perNIR*nir + d.index.perSWIR2*swir2
 }
 
 // change returns how much more a pixel changed towards char than its surroundings explain.
 func (d *Drift) change(before, after Look) float32 {
-	red, nir, swir2 := logOf(before.Red), logOf(before.NIR), logOf(before.SWIR2)
-	expected := d.base.charIndex() +
-		d.perRed.charIndex()*clamp(red, d.low.red, d.high.red) +
-		d.perNIR.charIndex()*clamp(nir, d.low.nir, d.high.nir) +
-		d.perSWIR2.charIndex()*clamp(swir2, d.low.swir2, d.high.swir2)
-	return 0.5*(logOf(after.SWIR2)-swir2) - (logOf(after.NIR) - nir) - max(expected, -d.mostGreening)
+	from := logsOf(before)
+	return logsOf(after).charIndex() - from.charIndex() - max(d.fittedIndex(d.held(from)), -d.mostGreening)
+}
+
+func (d *Drift) residual(s *driftSample) float32 {
+	return s.change.charIndex() - d.fittedIndex(d.held(s.before))
 }
 
 // driftSample is one pixel's earlier look and its change.
@@ -79,17 +83,16 @@ func fitDrift(before, after Frame) *Drift {
 	kept := slices.DeleteFunc(slices.Clone(samples), func(s driftSample) bool { return s.change.nir < darkening[len(darkening)/2] })
 	drift := regress(kept)
 	for range rounds {
-		residual := func(s driftSample) float32 { return s.change.charIndex() - drift.fitted(s.before).charIndex() }
 		var squares float32
-		for _, s := range kept {
-			r := residual(s)
+		for i := range kept {
+			r := drift.residual(&kept[i])
 			squares += r * r
 		}
 		limit := 2 * max(leastNoise, float32(math.Sqrt(float64(squares)/float64(len(kept)))))
 		kept = kept[:0]
-		for _, s := range samples {
-			if r := residual(s); -limit < r && r < limit {
-				kept = append(kept, s)
+		for i := range samples {
+			if r := drift.residual(&samples[i]); -limit < r && r < limit {
+				kept = append(kept, samples[i])
 			}
 		}
 		drift = regress(kept)
@@ -102,8 +105,8 @@ func fitDrift(before, after Frame) *Drift {
 func greeningLimit(drift *Drift, samples []driftSample) float32 {
 	const limit, unlike = 0.12, 0.12
 	var misfit float32
-	for _, s := range samples {
-		r := s.change.charIndex() - drift.fitted(s.before).charIndex()
+	for i := range samples {
+		r := drift.residual(&samples[i])
 		misfit += min(max(r, -r), 2*unlike) / float32(len(samples))
 	}
 	return limit * clamp(1.25*(1-misfit/unlike), 0, 1)
@@ -154,5 +157,6 @@ func regress(samples []driftSample) *Drift {
 	spread := logs{red: root(moments[0].red), nir: root(moments[1].nir), swir2: root(moments[2].swir2)}
 	d := &Drift{perRed: per(0), perNIR: per(1), perSWIR2: per(2), low: mean.plus(spread, -rangeSDs), high: mean.plus(spread, rangeSDs)}
 	d.base = meanChange.plus(d.perRed, -mean.red).plus(d.perNIR, -mean.nir).plus(d.perSWIR2, -mean.swir2)
+	d.index.base, d.index.perRed, d.index.perNIR, d.index.perSWIR2 = d.base.charIndex(), d.perRed.charIndex(), d.perNIR.charIndex(), d.perSWIR2.charIndex()
 	return d
 }

@@ -14,13 +14,13 @@ const (
 	Logarithmic Scaling = "log"
 )
 
-// Features returns the network's inputs for a look. Training and mapping both come here.
-func (s Scaling) Features(l Look) [FeatureCount]float32 {
+// AppendFeatures appends the network's inputs for a look. Training and mapping both come here.
+func (s Scaling) AppendFeatures(features []float32, l Look) []float32 {
 	ndvi, nbr2 := normalisedDifference(l.NIR, l.Red), normalisedDifference(l.SWIR1, l.SWIR2)
 	if s == Logarithmic {
-		return [...]float32{logOf(l.Red), logOf(l.NIR), logOf(l.SWIR2), ndvi, nbr2}
+		return append(features, logOf(l.Red), logOf(l.NIR), logOf(l.SWIR2), ndvi, nbr2)
 	}
-	return [...]float32{float32(l.Red) / One, float32(l.NIR) / One, float32(l.SWIR2) / One, ndvi, nbr2}
+	return append(features, float32(l.Red)/One, float32(l.NIR)/One, float32(l.SWIR2)/One, ndvi, nbr2)
 }
 
 // logPedestal keeps the noise of dark pixels from swelling in logarithms.

@@ -1,8 +1,6 @@
 package burn
 
-import (
-	"github.com/burnscar/burnscar/internal/calendar"
-)
+import "github.com/burnscar/burnscar/internal/calendar"
 
 // BufferDays is how near two signs of burning must be to count as one fire (paper 2.1.5).
 const BufferDays = 15
@@ -18,48 +16,6 @@ type Finding struct {
 	Fraction    float32
 	Severity    float32
 	Probability float32
-}
-
-// Judge weighs the series of a block's pixels.
-type Judge struct {
-	Block  *Block
-	Around *Surroundings
-	Fusion Fusion
-	// Density returns the fire density at a pixel between two dates, and whether a fire is in reach.
-	Density func(pixel, before, after int) (float32, bool)
-}
-
-// Level writes to out the series that the network is to see, anchored at the period's end.
-func (j Judge) Level(period calendar.Period, looks []Look, dates []int16, out []Look) {
-	anchor := len(looks) - 1
-	for anchor > 0 && j.Block.Days[dates[anchor]] > period.To {
-		anchor--
-	}
-	j.Around.Level(looks, dates, anchor, out)
-}
-
-// Findings appends a finding for each look, in or near the period, that shows a change.
-func (j Judge) Findings(findings []Finding, pixel int, period calendar.Period, looks []Look, dates []int16, predictions []Prediction) []Finding {
-	period = period.Widen(BufferDays)
-	for i := 1; i < len(looks); i++ {
-		before, after := int(dates[i-1]), int(dates[i])
-		day := j.Block.Days[after]
-		if !period.Contains(day) {
-			continue
-		}
-		change := j.Around.drift(before, after).change(looks[i-1], looks[i])
-		if change <= leastChange || !canBurn(j.Block.Frames[before].Classes[pixel], looks[i-1]) {
-			continue
-		}
-		if density, inReach := j.Density(pixel, before, after); inReach {
-			evidence := Evidence{Large: predictions[i].Large, Change: change, Density: density}
-			findings = append(findings, Finding{
-				Evidence: evidence, Pixel: int32(pixel), Day: day, Gap: int32(day - j.Block.Days[before]),
-				Fraction: predictions[i].Fraction, Severity: looks[i-1].NBR() - looks[i].NBR(), Probability: j.Fusion.Probability(evidence),
-			})
-		}
-	}
-	return findings
 }
 
 // Mosaic picks the finding that dates a pixel's burn in the period, from findings in order of day.

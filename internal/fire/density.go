@@ -31,8 +31,6 @@ type fireDay struct {
 	weight float32
 }
 
-type place struct{ column, row float64 }
-
 // NewField places detections on a tile. Those outside it count like any other.
 func NewField(set Set, tile grid.Tile) *Field {
 	field := &Field{}
@@ -41,9 +39,8 @@ func NewField(set Set, tile grid.Tile) *Field {
 		if len(field.days) == 0 || field.days[len(field.days)-1].day != day {
 			field.days = append(field.days, fireDay{day: day, weight: 1 / float32(max(1, len(set.Coverage[day])))})
 		}
-		column, row := tile.ToPixel(detection.Point)
 		last := &field.days[len(field.days)-1]
-		last.places = append(last.places, place{column, row})
+		last.places = append(last.places, placeOn(tile, detection.Point))
 	}
 	return field
 }
@@ -52,9 +49,7 @@ func NewField(set Set, tile grid.Tile) *Field {
 func (f *Field) Reaches(window grid.Window, period calendar.Period) bool {
 	period = period.Widen(ReachDays)
 	return slices.ContainsFunc(f.days, func(d fireDay) bool {
-		return period.Contains(d.day) && slices.ContainsFunc(d.places, func(p place) bool {
-			return distanceTo(window, p.column, p.row) <= reachPixels
-		})
+		return period.Contains(d.day) && slices.ContainsFunc(d.places, func(p place) bool { return p.distanceTo(window) <= reachPixels })
 	})
 }
 
@@ -104,7 +99,7 @@ func (d *Density) spread(fires fireDay, sum []float32) (near bool) {
 	}
 	along := make([]float32, d.across)
 	for _, p := range fires.places {
-		if distanceTo(d.window, p.column, p.row) > kernelReach {
+		if p.distanceTo(d.window) > kernelReach {
 			continue
 		}
 		near = true
@@ -129,7 +124,7 @@ func (d *Density) reach(fires fireDay, reached []bool) bool {
 		if count == len(reached) {
 			break
 		}
-		if distanceTo(d.window, p.column, p.row) > reachPixels {
+		if p.distanceTo(d.window) > reachPixels {
 			continue
 		}
 		for node, done := range reached {

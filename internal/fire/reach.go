@@ -22,23 +22,22 @@ func ReachBox(tile grid.Tile, window grid.Window) orb.Bound {
 	return tile.Bound(window.Inset(-reachPixels))
 }
 
-// InReach reports whether any detection is within reach of the window during the period.
-func InReach(detections []Detection, tile grid.Tile, window grid.Window, period calendar.Period) bool {
-	period = period.Widen(ReachDays)
-	for _, d := range detections {
-		if period.Contains(calendar.DayOf(d.Time)) {
-			if column, row := tile.ToPixel(d.Point); distanceTo(window, column, row) <= reachPixels {
-				return true
-			}
-		}
-	}
-	return false
+// InReach reports whether a point is within reach of a window.
+func InReach(point orb.Point, tile grid.Tile, window grid.Window) bool {
+	return placeOn(tile, point).distanceTo(window) <= reachPixels
 }
 
-// distanceTo returns the distance in pixels from a point to the nearest part of a window.
-func distanceTo(w grid.Window, column, row float64) float64 {
+// place is a position in a tile's pixels.
+type place struct{ column, row float64 }
+
+func placeOn(tile grid.Tile, point orb.Point) place {
+	column, row := tile.ToPixel(point)
+	return place{column, row}
+}
+
+func (p place) distanceTo(w grid.Window) float64 {
 	return math.Hypot(
-		max(float64(w.Min.X)-column, column-float64(w.Max.X), 0),
-		max(float64(w.Min.Y)-row, row-float64(w.Max.Y), 0),
+		max(float64(w.Min.X)-p.column, p.column-float64(w.Max.X), 0),
+		max(float64(w.Min.Y)-p.row, p.row-float64(w.Max.Y), 0),
 	)
 }

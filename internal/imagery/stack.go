@@ -28,12 +28,12 @@ type Stack struct {
 	Days []calendar.Day
 	// Extent is the part of the tile that the scenes cover.
 	Extent grid.Window
+	// Remote is set if any scene lies behind a network.
+	Remote bool
 
 	granules [][]*granule
 	ctx      context.Context // GDAL's read callbacks cannot carry one
 	outage   atomic.Pointer[error]
-	// concurrency is the number of dates that one read has in hand.
-	concurrency int
 }
 
 // Open finds the extent of scenes sorted by time. The context governs every later read.
@@ -45,9 +45,7 @@ func Open(ctx context.Context, files *remote.Reader, scenes []scene.Scene) (*Sta
 		}
 		last := &s.granules[len(s.Days)-1]
 		*last = append(*last, newGranule(ctx, files, found, &s.outage))
-	}
-	if s.concurrency = 1; s.Remote() {
-		s.concurrency = concurrentDates
+		s.Remote = s.Remote || remote.IsRemote(found.Assets[scene.SCL].Href)
 	}
 	err := s.each(s.AllDates(), func(date int) {
 		for _, g := range s.granules[date] {
@@ -86,7 +84,9 @@ func (s *Stack) Scenes(date int) []scene.Scene {
 // each runs read for the dates side by side, and reports an outage that any read has met.
 func (s *Stack) each(dates []int, read func(date int)) error {
 	var group errgroup.Group
-	group.SetLimit(s.concurrency)
+	if group.SetLimit(1); s.Remote {
+		group.SetLimit(concurrentDates)
+	}
 	for _, date := range dates {
 		group.Go(func() error {
 			if s.failure() == nil {
@@ -123,9 +123,4 @@ func (s *Stack) Close() error {
 		err = errors.Join(err, g.close())
 	}
 	return err
-}
-
-// Remote reports whether any scene lies behind a network.
-func (s *Stack) Remote() bool {
-	return slices.ContainsFunc(slices.Concat(s.granules...), func(g *granule) bool { return remote.IsRemote(g.Assets[scene.SCL].Href) })
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // encode returns every asset of a map.
-func encode(m *product.Map, in *inputs) (map[product.Asset][]byte, error) {
+func (d drawing) encode(in *inputs) (map[product.Asset][]byte, error) {
 	assets := append([]product.Asset{product.Perimeters, product.Runs, product.Thumbnail}, product.Rasters...)
 	contents, errs := make([][]byte, len(assets)), make([]error, len(assets))
-	inParallel(len(assets), func(i int) { contents[i], errs[i] = encodeAsset(m, in, assets[i]) })
+	inParallel(len(assets), func(i int) { contents[i], errs[i] = d.encodeAsset(in, assets[i]) })
 	files := make(map[product.Asset][]byte, len(assets))
 	for i, asset := range assets {
 		files[asset] = contents[i]
@@ -22,14 +22,14 @@ func encode(m *product.Map, in *inputs) (map[product.Asset][]byte, error) {
 	return files, errors.Join(errs...)
 }
 
-func encodeAsset(m *product.Map, in *inputs, asset product.Asset) ([]byte, error) {
-	switch asset {
+func (d drawing) encodeAsset(in *inputs, asset product.Asset) ([]byte, error) {
+	switch m := d.Map; asset {
 	case product.Perimeters:
 		return perimeter.Encode(m)
 	case product.Thumbnail:
 		return thumbnail.Encode(m)
 	case product.Runs:
-		seen := ledger.Inputs{Inside: in.inside, LastClear: in.lastClear, LastImage: in.stack.Days[len(in.stack.Days)-1]}
+		seen := ledger.Inputs{Inside: in.inside, LastClear: d.lastClear, LastImage: in.stack.Days[len(in.stack.Days)-1]}
 		if in.fires != nil {
 			seen.Detections = in.fires.Detections
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/imagery"
-	"github.com/burnscar/burnscar/internal/ledger"
 	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/scene"
 )
@@ -21,11 +20,10 @@ type inputs struct {
 	spec   product.Spec
 	scenes []scene.Scene
 	stack  *imagery.Stack
-	// fires is nil for a map from imagery alone.
+	// fires and their field are nil for a map from imagery alone.
 	fires *fire.Set
+	field *fire.Field
 	coverage
-	// lastClear is filled in by the survey.
-	lastClear *ledger.LastClear
 }
 
 // gather finds a map's inputs, or the reason why there is nothing to map.
@@ -50,8 +48,8 @@ func (m *Mapper) gather(ctx context.Context, spec product.Spec, area *grid.Area,
 		if err != nil {
 			return nil, "", err
 		}
-		in.fires = &fires
-		if optional && !fire.InReach(fires.Detections, spec.Tile, asked, spec.Period) {
+		in.fires, in.field = &fires, fire.NewField(fires, spec.Tile)
+		if optional && !in.field.Reaches(asked, spec.Period) {
 			return nil, NoFireInReach, nil
 		}
 	}

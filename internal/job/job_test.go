@@ -147,6 +147,24 @@ func TestNothingSensedAfterTheAsOfDayChangesAMap(t *testing.T) {
 	}
 }
 
+func TestARevisionWithNothingNewIsNoSurerThanDayZero(t *testing.T) {
+	scenario := simulate.Small()
+	day := scenario.Days[7]
+	scenario.Overcast = []calendar.Day{day + 5}
+	w := newWorld(t, scenario)
+	first, revised := w.draw(t, product.Scheduled(product.R0, w.Tile, day)), w.draw(t, product.Scheduled(product.R5, w.Tile, day))
+	var burned, differing float64
+	for i, confidence := range first.Layers[product.Confidence] {
+		if confidence > 0 {
+			if burned++; revised.Layers[product.Confidence][i] > confidence+5 {
+				differing++
+			}
+		}
+	}
+	assert.Greater(t, burned, 1000.0)
+	assert.Less(t, differing/burned, 0.01)
+}
+
 func TestDailyProductsCountABurnOnce(t *testing.T) {
 	w := newWorld(t, simulate.Small())
 	for _, kind := range []product.Kind{product.R0, product.R5, product.R10} {

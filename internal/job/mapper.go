@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"time"
 
 	"github.com/burnscar/burnscar/internal/burn"
@@ -54,13 +53,6 @@ const (
 	NoFireInReach Reason = "no fire in reach"
 )
 
-// spareMemory makes the collector run long before the heap has doubled. That costs next to nothing,
-// since a map's heap is large slices without pointers.
-func spareMemory() (restore func()) {
-	before := debug.SetGCPercent(20)
-	return func() { debug.SetGCPercent(before) }
-}
-
 // Mapper makes and stores maps.
 type Mapper struct {
 	Scenes scene.Source
@@ -106,12 +98,11 @@ func (m *Mapper) run(ctx context.Context, spec product.Spec, area *grid.Area) (O
 	if current && len(stored.Skipped) == 0 {
 		return Outcome{Status: Unchanged, Record: *stored, Widened: in.widened}, nil
 	}
-	defer spareMemory()()
-	burnMap, hectares, err := m.compute(in)
+	drawn, err := m.draw(in)
 	if err != nil {
 		return Outcome{}, err
 	}
-	files, err := encode(burnMap, in)
+	files, err := drawn.encode(in)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -123,7 +114,7 @@ func (m *Mapper) run(ctx context.Context, spec product.Spec, area *grid.Area) (O
 	}
 	record := product.Record{
 		Spec: spec, Window: in.window, Created: m.Now().UTC(), Digest: digest, Model: m.Model.ID(), Software: version.Version,
-		Scenes: in.sceneIDs(), Skipped: in.stack.Skipped(), Fires: in.fireUse(), Hectares: hectares,
+		Scenes: in.sceneIDs(), Skipped: in.stack.Skipped(), Fires: in.fireUse(), Hectares: drawn.hectares,
 	}
 	// Once begun, the few writes are finished, so that Ctrl-C leaves no half-written product.
 	record, err = catalog.Publish(context.WithoutCancel(ctx), m.Store, record, files)
@@ -139,28 +130,34 @@ func (m *Mapper) stored(ctx context.Context, spec product.Spec) (*product.Record
 	return &record, err
 }
 
-func (m *Mapper) compute(in *inputs) (*product.Map, product.Hectares, error) {
+// drawing is a map, and what was learnt in making it.
+type drawing struct {
+	*product.Map
+	hectares  product.Hectares
+	lastClear *ledger.LastClear
+}
+
+func (m *Mapper) draw(in *inputs) (drawing, error) {
 	survey := m.survey(in)
-	in.lastClear = ledger.NewLastClear(in.spec.Tile)
-	survey.LastClear = in.lastClear
+	survey.LastClear = ledger.NewLastClear(in.spec.Tile)
 	findings, err := survey.Run(in.window, in.outside)
 	if err == nil {
 		err = in.checkReadable()
 	}
 	if err != nil {
-		return nil, product.Hectares{}, err
+		return drawing{}, err
 	}
 	burnMap := product.NewMap(in.spec, in.window)
-	return burnMap, findings.Paint(burnMap, survey.Fusion, in.inside), nil
+	return drawing{burnMap, findings.Paint(burnMap, survey.Fusion, in.inside), survey.LastClear}, nil
 }
 
 func (m *Mapper) survey(in *inputs) *Survey {
 	survey := &Survey{
-		Stack: in.stack, Period: in.spec.Period, Model: m.Model, Fusion: m.Model.Calibration[in.mode()],
+		Stack: in.stack, Period: in.spec.Period, Fires: in.field, Model: m.Model, Fusion: m.Model.Calibration[in.mode()],
 		Progress: m.Progress, Exhaustive: m.Exhaustive,
 	}
-	if in.fires != nil {
-		survey.Fires = fire.NewField(*in.fires, in.spec.Tile)
+	if in.fires != nil && in.spec.Kind.Daily() { // until the land is seen again, a revision knows no more than R0 did
+		survey.Unconfirmed = m.Model.Calibration[burn.NearRealTime]
 	}
 	return survey
 }
@@ -174,7 +171,7 @@ func (m *Mapper) Survey(ctx context.Context, spec product.Spec, window grid.Wind
 	}
 	defer in.stack.Close()
 	survey := m.survey(in)
-	survey.Fusion = fusion
+	survey.Fusion, survey.Unconfirmed = fusion, fusion
 	return survey.Run(window, nil)
 }
 
@@ -185,6 +182,6 @@ func (m *Mapper) Draw(ctx context.Context, spec product.Spec, area *grid.Area) (
 		return nil, err
 	}
 	defer in.stack.Close()
-	burnMap, _, err := m.compute(in)
-	return burnMap, err
+	drawn, err := m.draw(in)
+	return drawn.Map, err
 }

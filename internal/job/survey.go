@@ -36,7 +36,9 @@ type Survey struct {
 	Fires  *fire.Field
 	Model  *network.Model
 	Fusion burn.Fusion
-	// Exhaustive sends every changed pixel's whole series to the network, to measure what the shortcuts lose.
+	// Unconfirmed, if set, weighs the changes that no later look has followed.
+	Unconfirmed burn.Fusion
+	// Exhaustive sends every change of every pixel to the network, to measure what the shortcuts lose.
 	Exhaustive bool
 	// LastClear, if set, is sampled in each block.
 	LastClear *ledger.LastClear
@@ -92,7 +94,7 @@ func (s *Survey) Run(window grid.Window, skip func(block grid.Window) bool) (*Fi
 
 func (s *Survey) workers() int {
 	workers := runtime.GOMAXPROCS(0)
-	if s.Stack.Remote() {
+	if s.Stack.Remote {
 		workers += waitingWorkers
 	}
 	return min(workers, max(2, frameBudget/(frameBytes*(len(s.Stack.Days)+3))))

@@ -74,30 +74,30 @@ func (t *Trace) followSeries(w *worker, block image.Rectangle) error {
 		return err
 	}
 	pixel := (t.Pixel.Y-block.Min.Y)*block.Dx() + t.Pixel.X - block.Min.X
-	byDay := map[calendar.Day]*DateTrace{}
 	t.Dates = make([]DateTrace, len(w.Stack.Days))
 	for date, day := range w.Stack.Days {
-		t.Dates[date], byDay[day] = DateTrace{Day: day, Class: w.view.Frames[date].Classes[pixel]}, &t.Dates[date]
+		t.Dates[date] = DateTrace{Day: day, Class: w.view.Frames[date].Classes[pixel]}
 	}
-	looks, dates := w.view.Series(pixel, nil, nil)
-	for i, date := range dates {
-		t.Dates[date].Look = &looks[i]
+	series := w.view.Series(pixel, nil, nil)
+	for i, date := range series.Dates {
+		t.Dates[date].Look = &series.Looks[i]
 	}
-	if len(looks) < 2 {
+	if len(series.Looks) < 2 {
 		return nil
 	}
-	judge, levelled, predictions := w.judge(), make([]burn.Look, len(looks)), make([]burn.Prediction, len(looks))
-	judge.Level(w.Period, looks, dates, levelled)
-	w.queue.Add(levelled, predictions)
+	judge, levelled, predictions := w.judge(), make([]burn.Look, len(series.Looks)), make([]burn.Prediction, len(series.Looks))
+	judge.Level(series, levelled)
+	w.queue.Add(levelled, 0, predictions)
 	if err := w.queue.Flush(); err != nil {
 		return err
 	}
-	for i := 1; i < len(dates); i++ {
-		t.Dates[dates[i]].Prediction = &predictions[i]
+	for i := 1; i < len(series.Dates); i++ {
+		t.Dates[series.Dates[i]].Prediction = &predictions[i]
 	}
-	findings := judge.Findings(nil, pixel, w.Period, looks, dates, predictions)
-	for i, finding := range findings {
-		byDay[finding.Day].Finding = &findings[i]
+	var findings []burn.Finding
+	for _, suspect := range judge.Telling(judge.Suspects(nil, series), series) {
+		finding := judge.Finding(series, suspect, predictions[suspect.Look])
+		findings, t.Dates[series.Dates[suspect.Look]].Finding = append(findings, finding), &finding
 	}
 	if best, found := burn.Mosaic(findings, w.Period); found {
 		t.Candidate = &best

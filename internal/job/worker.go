@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/burnscar/burnscar/internal/burn"
@@ -23,15 +24,17 @@ type worker struct {
 
 	looks, levelled []burn.Look
 	dates           []int16
+	suspects        []burn.Suspect
 	predictions     []burn.Prediction
+	hearings        []hearing
 	findings        []burn.Finding
-	spans           []span
 }
 
-// span is the part of a chunk's looks that the network sees of one pixel.
-type span struct {
-	from, to int
-	partial  bool
+// hearing is one pixel's part of a chunk. The predictions are by look.
+type hearing struct {
+	series      burn.Series
+	suspects    []burn.Suspect
+	predictions []burn.Prediction
 }
 
 func (s *Survey) newWorker() *worker {
@@ -76,11 +79,7 @@ func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	}
 	w.findings = w.findings[:0]
 	for chunk := range slices.Chunk(pixels, chunkPixels) {
-		unsettled, err := w.judgePixels(judge, chunk, !w.Exhaustive)
-		if err == nil {
-			_, err = w.judgePixels(judge, unsettled, false)
-		}
-		if err != nil {
+		if err := w.judgePixels(judge, chunk); err != nil {
 			return nil, err
 		}
 	}
@@ -96,8 +95,11 @@ func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []in
 	return first, dates
 }
 
-func (w *worker) judge() burn.Judge {
-	judge := burn.Judge{Block: &w.view.Block, Around: burn.NewSurroundings(&w.view.Block, w.Fusion.Drift), Fusion: w.Fusion}
+func (w *worker) judge() *burn.Judge {
+	judge := &burn.Judge{
+		Block: &w.view.Block, Period: w.Period, Around: burn.NewSurroundings(&w.view.Block, w.Fusion.Drift),
+		Fusion: w.Fusion, Unconfirmed: cmp.Or(w.Unconfirmed, w.Fusion),
+	}
 	judge.Density = func(int, int, int) (float32, bool) { return 0, true }
 	if w.Fires != nil {
 		judge.Density = w.Fires.Density(w.view.Window, w.Stack.Days).Between
@@ -105,11 +107,11 @@ func (w *worker) judge() burn.Judge {
 	return judge
 }
 
-func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
+func (w *worker) choosePixels(judge *burn.Judge, period []int) ([]int32, error) {
 	probes := w.screen.Probes(&w.baseline, judge.Around, period)
-	predictions := burn.Resize(&w.predictions, 2*len(probes))
+	predictions := burn.Resize(&w.predictions, len(probes))
 	for i := range probes {
-		w.queue.Add(probes[i].Looks[:], predictions[2*i:][:2])
+		w.queue.Add(probes[i].Looks[:], 1, predictions[i:][:1])
 	}
 	err := w.queue.Flush()
 	// Far from every detection, a block is worth its history only if a patch could start in it.
@@ -117,7 +119,7 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 	worthwhile := w.Exhaustive || w.Fires == nil
 	for i, probe := range probes {
 		density, inReach := judge.Density(probe.Pixel, probe.Before, probe.After)
-		evidence := burn.Evidence{Large: predictions[2*i+1].Large, Change: probe.Change, Density: density}
+		evidence := burn.Evidence{Large: predictions[i].Large, Change: probe.Change, Density: density}
 		if inReach && w.Fusion.Promising(evidence) {
 			w.screen.Promising(probe)
 			worthwhile = worthwhile || density >= nearFire || w.Fusion.MaySeed(evidence)
@@ -129,40 +131,40 @@ func (w *worker) choosePixels(judge burn.Judge, period []int) ([]int32, error) {
 	return w.screen.Pixels(w.Exhaustive), err
 }
 
-// judgePixels runs the network on the pixels' series, and keeps each pixel's best finding. With
-// focus it tries the telling part of long series, and returns the pixels that this cannot dismiss.
-func (w *worker) judgePixels(judge burn.Judge, pixels []int32, focus bool) (unsettled []int32, err error) {
+// judgePixels runs the network on the pixels' series, and keeps each pixel's best finding.
+func (w *worker) judgePixels(judge *burn.Judge, pixels []int32) error {
 	room := len(pixels) * len(w.Stack.Days)
-	looks, dates := burn.Resize(&w.looks, room)[:0], burn.Resize(&w.dates, room)[:0]
+	looks, dates, suspects := burn.Resize(&w.looks, room), burn.Resize(&w.dates, room), burn.Resize(&w.suspects, room)
 	levelled, predictions := burn.Resize(&w.levelled, room), burn.Resize(&w.predictions, room)
-	spans := burn.Resize(&w.spans, len(pixels))
-	for i, pixel := range pixels {
-		span, start := &spans[i], len(looks)
-		looks, dates = w.view.Series(int(pixel), looks, dates)
-		span.from, span.to, span.partial = start, len(looks), false
-		if focus {
-			from, to := judge.Focus(w.Period, looks[start:], dates[start:])
-			span.from, span.to, span.partial = start+from, start+to, to-from < len(looks)-start
+	w.hearings = w.hearings[:0]
+	for _, pixel := range pixels {
+		h := hearing{series: w.view.Series(int(pixel), looks, dates), predictions: predictions}
+		if h.suspects = judge.Suspects(suspects[:0], h.series); !w.Exhaustive {
+			h.suspects = judge.Telling(h.suspects, h.series)
 		}
-		from, to := span.from, span.to
-		judge.Level(w.Period, looks[from:to], dates[from:to], levelled[from:to])
-		w.queue.Add(levelled[from:to], predictions[from:to])
+		if len(h.suspects) == 0 {
+			continue
+		}
+		used, first, last := len(h.series.Looks), h.suspects[0].Look, h.suspects[len(h.suspects)-1].Look
+		judge.Level(h.series, levelled[:used])
+		w.queue.Add(levelled[:used], first, predictions[first:last+1])
+		w.hearings = append(w.hearings, h)
+		looks, dates, levelled, predictions, suspects = looks[used:], dates[used:], levelled[used:], predictions[used:], suspects[len(h.suspects):]
 	}
 	if err := w.queue.Flush(); err != nil {
-		return nil, err
+		return err
 	}
-	var all []burn.Finding
-	for i, pixel := range pixels {
-		from, to := spans[i].from, spans[i].to
-		all = judge.Findings(all[:0], int(pixel), w.Period, looks[from:to], dates[from:to], predictions[from:to])
-		switch best, found := burn.Mosaic(all, w.Period); {
-		case found && spans[i].partial && !best.Dismissed():
-			unsettled = append(unsettled, pixel)
-		case found:
+	var findings []burn.Finding
+	for _, h := range w.hearings {
+		findings = findings[:0]
+		for _, suspect := range h.suspects {
+			findings = append(findings, judge.Finding(h.series, suspect, h.predictions[suspect.Look]))
+		}
+		if best, found := burn.Mosaic(findings, w.Period); found {
 			w.findings = append(w.findings, best)
 		}
 	}
-	return unsettled, nil
+	return nil
 }
 
 // lastClear returns the period's last day on which a pixel of the examined block was clear, or 0.

@@ -81,10 +81,10 @@ func Assemble(manifest Manifest, readFile func(name string) ([]byte, error)) (*M
 		}
 		opened, err := newSession(graph)
 		if dates := part.Shortest; err == nil {
-			err = opened.run(dates, 1, make([]float32, dates*burn.FeatureCount), make([]float32, dates*targetCount))
+			err = opened.run(shape{dates, 0, dates}, 1, make([]float32, dates*burn.FeatureCount), make([]float32, dates*targetCount))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s does not take (dates, pixels, 5) to (dates, pixels, 2): %w", part.File, err)
+			return nil, fmt.Errorf("%s does not take a series (dates, pixels, 5) and the wanted dates to (dates, pixels, 2): %w", part.File, err)
 		}
 		model.graphs[part.File] = graph
 		for dates := part.Shortest; dates <= part.Longest; dates++ {

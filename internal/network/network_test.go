@@ -27,7 +27,7 @@ func predict(t *testing.T, series ...[]burn.Look) [][]burn.Prediction {
 	queue, predictions := model.NewQueue(), make([][]burn.Prediction, len(series))
 	for i, looks := range series {
 		predictions[i] = make([]burn.Prediction, len(looks))
-		queue.Add(looks, predictions[i])
+		queue.Add(looks, 0, predictions[i])
 	}
 	require.NoError(t, queue.Flush())
 	return predictions
@@ -61,6 +61,29 @@ func TestAPredictionDoesNotDependOnItsBatch(t *testing.T) {
 	for i, together := range predict(t, series...) {
 		for look, alone := range predict(t, series[i])[0] {
 			require.InDelta(t, alone.Large, together[look].Large, 1e-5)
+		}
+	}
+}
+
+func TestAskingForSomeDatesChangesNone(t *testing.T) {
+	model, err := network.Embedded()
+	require.NoError(t, err)
+	random, queue := rand.New(rand.NewPCG(2, 1)), model.NewQueue()
+	var got, want [][]burn.Prediction
+	for range 300 {
+		looks := make([]burn.Look, 2+random.IntN(2*network.Longest))
+		for i := range looks {
+			looks[i] = []burn.Look{green, char}[random.IntN(2)]
+		}
+		first := random.IntN(len(looks))
+		some := make([]burn.Prediction, 1+random.IntN(len(looks)-first))
+		queue.Add(looks, first, some)
+		got, want = append(got, some), append(want, predict(t, looks)[0][first:][:len(some)])
+	}
+	require.NoError(t, queue.Flush())
+	for i, some := range got {
+		for look, prediction := range some {
+			require.InDelta(t, want[i][look].Large, prediction.Large, 1e-5)
 		}
 	}
 }

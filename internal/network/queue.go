@@ -1,6 +1,11 @@
 package network
 
-import "github.com/burnscar/burnscar/internal/burn"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/burnscar/burnscar/internal/burn"
+)
 
 const (
 	// batchPixels spreads the cost of each step, while its activations still fit in cache.
@@ -15,7 +20,6 @@ type Queue struct {
 	waiting  [Longest + 1][]window
 	features []float32
 	targets  []float32
-	err      error
 }
 
 // window is a run of looks, and where the predictions from its look `first` onwards go.
@@ -34,9 +38,10 @@ func (m *Model) NewQueue() *Queue {
 	}
 }
 
-// Add asks for one prediction per look of a series of two or more. Both slices must be left
-// alone until Flush. A long series goes through overlapping windows.
-func (q *Queue) Add(looks []burn.Look, out []burn.Prediction) {
+// Add asks for the predictions for a series of two or more looks, from look `first` until out is
+// full. Asking for fewer takes less time, and changes none. Both slices must be left alone until Flush.
+// A long series goes through overlapping windows.
+func (q *Queue) Add(looks []burn.Look, first int, out []burn.Prediction) {
 	for done := 0; done < len(looks); {
 		start := max(0, min(done-overlap, len(looks)-Longest))
 		end := min(start+Longest, len(looks))
@@ -44,40 +49,47 @@ func (q *Queue) Add(looks []burn.Look, out []burn.Prediction) {
 		if end < len(looks) {
 			until -= overlap
 		}
-		dates := end - start
-		q.waiting[dates] = append(q.waiting[dates], window{looks[start:end], done - start, out[done:until]})
-		if len(q.waiting[dates]) == batchPixels {
-			q.run(dates)
+		if from, to := max(done, first), min(until, first+len(out)); from < to {
+			q.waiting[end-start] = append(q.waiting[end-start], window{looks[start:end], from - start, out[from-first : to-first]})
 		}
 		done = until
 	}
 }
 
-// Flush completes every prediction asked for so far.
+// Flush makes every prediction asked for so far.
 func (q *Queue) Flush() error {
-	for dates := range q.waiting {
-		q.run(dates)
+	for dates, windows := range q.waiting {
+		q.waiting[dates] = windows[:0]
+		// A batch costs as much as all the dates that any of its windows wants.
+		slices.SortFunc(windows, func(a, b window) int { return cmp.Or(a.first-b.first, len(a.out)-len(b.out)) })
+		for batch := range slices.Chunk(windows, batchPixels) {
+			if err := q.run(dates, batch); err != nil {
+				return err
+			}
+		}
 	}
-	return q.err
+	return nil
 }
 
-func (q *Queue) run(dates int) {
-	batch := q.waiting[dates]
-	q.waiting[dates] = batch[:0]
-	if len(batch) == 0 || q.err != nil {
-		return
+func (q *Queue) run(dates int, batch []window) error {
+	of := shape{dates: dates, first: batch[0].first}
+	for _, w := range batch {
+		of.end = max(of.end, w.first+len(w.out))
 	}
-	for pixel, w := range batch {
-		for date, look := range w.looks {
-			*(*[burn.FeatureCount]float32)(q.features[(date*len(batch)+pixel)*burn.FeatureCount:]) = q.model.Scaling.Features(look)
+	features, targets := q.features[:0], q.targets[:(of.end-of.first)*len(batch)*targetCount]
+	for date := range dates {
+		for i := range batch {
+			features = q.model.Scaling.AppendFeatures(features, batch[i].looks[date])
 		}
 	}
-	looks := dates * len(batch)
-	q.err = q.model.sessions[dates].run(dates, len(batch), q.features[:looks*burn.FeatureCount], q.targets[:looks*targetCount])
+	if err := q.model.sessions[dates].run(of, len(batch), features, targets); err != nil {
+		return err
+	}
 	for pixel, w := range batch {
 		for i := range w.out {
-			at := ((w.first+i)*len(batch) + pixel) * targetCount
-			w.out[i] = burn.Prediction{Fraction: q.targets[at], Large: q.targets[at+1]}
+			at := ((w.first-of.first+i)*len(batch) + pixel) * targetCount
+			w.out[i] = burn.Prediction{Fraction: targets[at], Large: targets[at+1]}
 		}
 	}
+	return nil
 }

@@ -40,21 +40,29 @@ func newSession(graph []byte) (session, error) {
 	if err := errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1)); err != nil {
 		return session{}, err
 	}
-	opened, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, []string{"series"}, []string{"burn"}, options)
+	opened, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, []string{"series", "wanted"}, []string{"burn"}, options)
 	return session{opened}, err
 }
 
+// shape is a length of series, and the dates from first up to end whose targets are wanted.
+type shape struct{ dates, first, end int }
+
 // run fills targets from features. Both are ordered by date, then pixel.
-func (s session) run(dates, pixels int, features, targets []float32) error {
-	in, err := ort.NewTensor(ort.NewShape(int64(dates), int64(pixels), burn.FeatureCount), features)
+func (s session) run(of shape, pixels int, features, targets []float32) error {
+	series, err := ort.NewTensor(ort.NewShape(int64(of.dates), int64(pixels), burn.FeatureCount), features)
 	if err != nil {
 		return err
 	}
-	defer in.Destroy()
-	out, err := ort.NewTensor(ort.NewShape(int64(dates), int64(pixels), targetCount), targets)
+	defer series.Destroy()
+	wanted, err := ort.NewTensor(ort.NewShape(2), []int64{int64(of.first), int64(of.end)})
+	if err != nil {
+		return err
+	}
+	defer wanted.Destroy()
+	out, err := ort.NewTensor(ort.NewShape(int64(of.end-of.first), int64(pixels), targetCount), targets)
 	if err != nil {
 		return err
 	}
 	defer out.Destroy()
-	return s.Run([]ort.Value{in}, []ort.Value{out})
+	return s.Run([]ort.Value{series, wanted}, []ort.Value{out})
 }

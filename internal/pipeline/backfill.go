@@ -118,7 +118,7 @@ func (b Backfill) loadFires(ctx context.Context, today calendar.Day, inputs cale
 			if !covered {
 				missing = append(missing, day)
 			}
-			for tile := range region.digests(day, detections) {
+			for tile := range region.digests(detections) {
 				if sheets[tile] == nil {
 					sheets[tile] = &worksheet{}
 				}

@@ -40,7 +40,7 @@ func (s *simulation) standInJob(w worker) pipeline.Job {
 		}
 		stored, err := catalog.Read(ctx, w.catalog, spec.ItemKey())
 		if errors.Is(err, store.ErrNotFound) {
-			if len(scenes) == 0 || !fire.InReach(fires.Detections, spec.Tile, grid.Whole, spec.Period) {
+			if len(scenes) == 0 || !fire.NewField(fires, spec.Tile).Reaches(grid.Whole, spec.Period) {
 				return false, nil
 			}
 		} else if err != nil {

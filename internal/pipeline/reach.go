@@ -40,7 +40,7 @@ func (f Firms) updateReach(ctx context.Context, day calendar.Day, revision int) 
 		if err != nil {
 			return err
 		}
-		digests := f.Region.digests(day, set.Detections)
+		digests := f.Region.digests(set.Detections)
 		for _, either := range []map[grid.Tile]uint64{digests, r.Digests} {
 			for tile := range either {
 				if digests[tile] != r.Digests[tile] && f.Area.HasTile(tile) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/paulmach/orb"
 
-	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/grid"
 )
@@ -71,7 +70,7 @@ func NewRegion(area *grid.Area) *Region {
 
 // digests returns a fingerprint of one day's detections around each tile that has a fire in reach.
 // Its cost grows with tiles plus detections, not with their product.
-func (r *Region) digests(day calendar.Day, detections []fire.Detection) map[grid.Tile]uint64 {
+func (r *Region) digests(detections []fire.Detection) map[grid.Tile]uint64 {
 	squares := map[image.Point][]fire.Detection{}
 	for _, d := range detections {
 		if d.Kind != fire.Static {
@@ -84,10 +83,10 @@ func (r *Region) digests(day calendar.Day, detections []fire.Detection) map[grid
 		var digest uint64
 		inBox, inReach := fire.Within(t.reach), false
 		for square := range squaresUnder(t.reach) {
-			for i, d := range squares[square] {
+			for _, d := range squares[square] {
 				if inBox(d.Point) {
 					digest += fingerprint(d)
-					inReach = inReach || fire.InReach(squares[square][i:i+1], t.Tile, t.window, calendar.Period{From: day, To: day})
+					inReach = inReach || fire.InReach(d.Point, t.Tile, t.window)
 				}
 			}
 		}

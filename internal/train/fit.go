@@ -78,8 +78,8 @@ func (r Run) writeTensors(part network.Part, split Split, looks int) error {
 		var values []float32
 		for _, example := range Examples(r.Source, r.Seed, split, length, max(1, looks/length)) {
 			for i, look := range example.Looks {
-				features, target := r.Recipe.Scaling.Features(look), example.targetAt(i)
-				values = append(append(values, features[:]...), target.Fraction, target.Large)
+				target := example.targetAt(i)
+				values = append(r.Recipe.Scaling.AppendFeatures(values, look), target.Fraction, target.Large)
 			}
 		}
 		if len(values) == 0 {

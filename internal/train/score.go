@@ -94,7 +94,7 @@ func predict(model *network.Model, examples []Example) ([][]burn.Prediction, err
 	queue, predictions := model.NewQueue(), make([][]burn.Prediction, len(examples))
 	for i, example := range examples {
 		predictions[i] = make([]burn.Prediction, len(example.Looks))
-		queue.Add(example.Looks, predictions[i])
+		queue.Add(example.Looks, 0, predictions[i])
 	}
 	return predictions, queue.Flush()
 }

@@ -86,7 +86,7 @@ func papersWay(ctx context.Context, python string, spec product.Spec, scenes []s
 	queue, series, out := model.NewQueue(), make([]burn.Look, length), make([]burn.Prediction, length)
 	start := cpuTime()
 	for range sampled {
-		queue.Add(series, out)
+		queue.Add(series, 0, out)
 	}
 	err = queue.Flush()
 	return time.Duration(float64(cpuTime()-start) * float64(looks) / float64(sampled*length)), err
