@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"text/tabwriter"
 
-	"github.com/burnscar/burnscar/internal/burn"
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/job"
@@ -56,20 +55,46 @@ func (s *tally) add(t *trial, mapped *claims) {
 	}
 }
 
+var (
+	kinds      = []product.Kind{product.R0, product.R5, product.R10, product.NTC}
+	dNBRLimits = []float32{0.1, 0.27}
+)
+
 func score(ctx context.Context, dataDir, modelDir string) error {
 	model, err := network.Open(modelDir)
 	if err != nil {
 		return err
 	}
-	work, err := os.MkdirTemp("", "burnscar-trial")
+	burning, months, err := tallyTrials(ctx, dataDir, model, true)
 	if err != nil {
 		return err
 	}
+	quiet, _, err := tallyTrials(ctx, dataDir, model, false)
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%d months of held-out real land with simulated fires, in percent\n", months)
+	fmt.Fprintln(table, "\tDice\tcommission\tomission\tright day\tmean days off\tcounted twice\tshadow mapped\tmapped without the fires")
+	for i, name := range []string{"r0", "r5", "r10", "ntc", "dNBR > 0.10", "dNBR > 0.27"} {
+		s := burning[i]
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\t%.2f\n", name, 200*s.both/(2*s.both+s.mapOnly+s.truthOnly),
+			100*s.mapOnly/(s.both+s.mapOnly), 100*s.truthOnly/(s.both+s.truthOnly),
+			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded, 100*quiet[i].mapOnly/float64(months*side*side))
+	}
+	return table.Flush()
+}
+
+// tallyTrials returns a tally for each kind of product, and then for each limit on dNBR.
+func tallyTrials(ctx context.Context, dataDir string, model *network.Model, withFires bool) (tallies []tally, months int, err error) {
+	work, err := os.MkdirTemp("", "burnscar-trial")
+	if err != nil {
+		return nil, 0, err
+	}
 	defer os.RemoveAll(work)
-	kinds, limits := []product.Kind{product.R0, product.R5, product.R10, product.NTC}, []float32{0.1, 0.27}
-	tallies, count := make([]tally, len(kinds)+len(limits)), 0
-	err = eachTrial(dataDir, train.Test, true, func(t *trial) error {
-		count++
+	tallies = make([]tally, len(kinds)+len(dNBRLimits))
+	err = eachTrial(dataDir, train.Test, withFires, func(t *trial) error {
+		months++
 		mapper, err := t.mapper(ctx, filepath.Join(work, t.name), model)
 		if err != nil {
 			return err
@@ -81,24 +106,12 @@ func score(ctx context.Context, dataDir, modelDir string) error {
 			}
 			tallies[i].add(t, mapped)
 		}
-		for i, limit := range limits {
+		for i, limit := range dNBRLimits {
 			tallies[len(kinds)+i].add(t, t.gatedDNBR(limit))
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%d months of held-out real land with simulated fires, in percent\n", count)
-	fmt.Fprintln(table, "\tDice\tcommission\tomission\tright day\tmean days off\tcounted twice\tshadow mapped")
-	for i, name := range []string{"r0", "r5", "r10", "ntc", "dNBR > 0.10", "dNBR > 0.27"} {
-		s := tallies[i]
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\n", name, 200*s.both/(2*s.both+s.mapOnly+s.truthOnly),
-			100*s.mapOnly/(s.both+s.mapOnly), 100*s.truthOnly/(s.both+s.truthOnly),
-			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded)
-	}
-	return table.Flush()
+	return tallies, months, err
 }
 
 func (t *trial) allDetections() []fire.Detection {
@@ -147,10 +160,9 @@ func (t *trial) gatedDNBR(limit float32) *claims {
 	const near = 0.05
 	density := fire.NewField(fire.Set{Detections: t.allDetections()}, tile).Density(window, t.land.Days)
 	mapped := new(claims)
-	var looks []burn.Look
-	var dates []int16
 	for pixel := range mapped {
-		looks, dates = t.land.Series(pixel, looks[:0], dates[:0])
+		series := t.land.Series(pixel, nil, nil)
+		looks, dates := series.Looks, series.Dates
 		for i := 1; i < len(looks); i++ {
 			value, _ := density.Between(pixel, int(dates[i-1]), int(dates[i]))
 			if day := t.land.Days[dates[i]]; t.month.Contains(day) && value >= near && looks[i-1].NBR()-looks[i].NBR() > limit {
