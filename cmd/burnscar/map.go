@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -132,8 +131,7 @@ func (o *mapOptions) run(command *cobra.Command) error {
 // interrupted run keeps what it has done.
 func mapAll(ctx context.Context, mapper job.Mapper, request mapRequest, bar *progress) (*mapSummary, error) {
 	defer bar.finish()
-	// A map's heap is large slices without pointers, which are cheap to collect long before it has doubled.
-	defer debug.SetGCPercent(debug.SetGCPercent(20))
+	mapper.Cores = job.Dedicate()
 	summary := newMapSummary(mapper.Store, request)
 	for i, spec := range request.specs {
 		mapper.Progress = func(done, total int) {

@@ -27,7 +27,8 @@ func main() {
 	}
 	run := func(ctx context.Context, now time.Time, scenes scene.Source, spec product.Spec, area *grid.Area) (bool, error) {
 		mapper := job.Mapper{
-			Scenes: scenes, Fires: fires, Files: d.Files, Model: model, Store: d.Pipeline.Catalog, Now: func() time.Time { return now },
+			Scenes: scenes, Fires: fires, Files: d.Files, Model: model, Store: d.Pipeline.Catalog,
+			Now: func() time.Time { return now }, Cores: job.Dedicate(),
 		}
 		outcome, err := mapper.Run(ctx, spec, area)
 		return outcome.Status != job.NothingToMap, err

@@ -25,7 +25,7 @@ func (l Look) shifted(by logs) Look {
 	shift := func(value int16, by float32) int16 {
 		const pedestal = logPedestal * One
 		factor := 1 + by*(1+by*(1.0/2+by*(1.0/6+by/24))) // exp, for the small shifts that we allow
-		return int16(min((float32(value)+pedestal)*factor-pedestal+0.5, 3*One))
+		return int16(min(int32((float32(value)+pedestal)*factor-pedestal+0.5), 3*One))
 	}
 	return Look{shift(l.Red, by.red), shift(l.NIR, by.nir), shift(l.SWIR1, by.swir1), shift(l.SWIR2, by.swir2)}
 }

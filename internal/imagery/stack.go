@@ -81,19 +81,18 @@ func (s *Stack) Scenes(date int) []scene.Scene {
 	return scenes
 }
 
-// each runs read for the dates side by side, and reports an outage that any read has met.
+// each runs read for the dates, side by side if remote, and reports an outage that any read has met.
 func (s *Stack) each(dates []int, read func(date int)) error {
 	var group errgroup.Group
-	if group.SetLimit(1); s.Remote {
-		group.SetLimit(concurrentDates)
-	}
+	group.SetLimit(concurrentDates)
 	for _, date := range dates {
-		group.Go(func() error {
-			if s.failure() == nil {
-				read(date)
-			}
-			return nil
-		})
+		switch {
+		case s.failure() != nil:
+		case s.Remote:
+			group.Go(func() error { read(date); return nil })
+		default:
+			read(date)
+		}
 	}
 	return errors.Join(group.Wait(), s.failure())
 }

@@ -7,7 +7,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -266,9 +265,8 @@ func TestAMapIsTheSameOverHTTPAndOnAnyNumberOfThreadsButNeverMadeInAnOutage(t *t
 	w := newWorld(t, wide())
 	want := w.draw(t, w.season())
 
-	threads := runtime.GOMAXPROCS(7)
+	w.Cores = 7
 	assert.True(t, assert.ObjectsAreEqual(want, w.draw(t, w.season())), "threads")
-	runtime.GOMAXPROCS(threads)
 
 	var status atomic.Int64
 	files := http.FileServer(http.Dir(w.dir))

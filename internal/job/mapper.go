@@ -62,7 +62,8 @@ type Mapper struct {
 	Model *network.Model
 	Store store.Store
 	Now   func() time.Time
-	// Progress and Exhaustive are passed to each Survey.
+	// Cores, Progress and Exhaustive are passed to each Survey.
+	Cores      int
 	Progress   func(done, total int)
 	Exhaustive bool
 }
@@ -154,7 +155,7 @@ func (m *Mapper) draw(in *inputs) (drawing, error) {
 func (m *Mapper) survey(in *inputs) *Survey {
 	survey := &Survey{
 		Stack: in.stack, Period: in.spec.Period, Fires: in.field, Model: m.Model, Fusion: m.Model.Calibration[in.mode()],
-		Progress: m.Progress, Exhaustive: m.Exhaustive,
+		Cores: m.Cores, Progress: m.Progress, Exhaustive: m.Exhaustive,
 	}
 	if in.fires != nil && in.spec.Kind.Daily() { // until the land is seen again, a revision knows no more than R0 did
 		survey.Unconfirmed = m.Model.Calibration[burn.NearRealTime]

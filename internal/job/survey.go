@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"image"
 	"runtime"
 	"slices"
@@ -40,6 +41,8 @@ type Survey struct {
 	Unconfirmed burn.Fusion
 	// Exhaustive sends every change of every pixel to the network, to measure what the shortcuts lose.
 	Exhaustive bool
+	// Cores is how many to keep busy; 0 is all.
+	Cores int
 	// LastClear, if set, is sampled in each block.
 	LastClear *ledger.LastClear
 	// Progress, if set, is told after each block. It may be called from several goroutines.
@@ -93,7 +96,7 @@ func (s *Survey) Run(window grid.Window, skip func(block grid.Window) bool) (*Fi
 }
 
 func (s *Survey) workers() int {
-	workers := runtime.GOMAXPROCS(0)
+	workers := cmp.Or(s.Cores, runtime.GOMAXPROCS(0))
 	if s.Stack.Remote {
 		workers += waitingWorkers
 	}
