@@ -95,6 +95,10 @@ func (s *Survey) Run(window grid.Window, skip func(block grid.Window) bool) (*Fi
 	return found, group.Wait()
 }
 
+func (s *Survey) reaches(window grid.Window) bool {
+	return s.Fires == nil || s.Fires.Reaches(window, s.Period)
+}
+
 func (s *Survey) workers() int {
 	workers := cmp.Or(s.Cores, runtime.GOMAXPROCS(0))
 	if s.Stack.Remote {

@@ -54,7 +54,7 @@ func (m *Mapper) Trace(ctx context.Context, spec product.Spec, pixel image.Point
 	survey := m.survey(in)
 	trace := &Trace{Spec: spec, Pixel: pixel, Fusion: survey.Fusion, Fires: in.fires}
 	spot := image.Rectangle{Min: pixel, Max: pixel.Add(image.Pt(1, 1))}
-	trace.InReach = survey.Fires == nil || survey.Fires.Reaches(spot, spec.Period)
+	trace.InReach = survey.reaches(spot)
 	if err := trace.followSeries(survey.newWorker(), blocksOver(in.stack.Extent, spot)[0]); err != nil {
 		return nil, err
 	}

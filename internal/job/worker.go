@@ -45,7 +45,7 @@ func (s *Survey) newWorker() *worker {
 // can: classes alone out of reach of fire, and older looks only if the newest show a change.
 func (w *worker) examine(block grid.Window) ([]burn.Finding, error) {
 	w.view.Move(block)
-	inReach := w.Fires == nil || w.Fires.Reaches(block, w.Period)
+	inReach := w.reaches(block)
 	read := w.view.ReadClasses
 	if inReach {
 		read = w.view.ReadLooks
