@@ -34,6 +34,9 @@ type function struct {
 	log     string
 	address string
 	stop    func()
+	// emulator is the process that starts the bundle, and busy the time that it has spent on invocations.
+	emulator *os.Process
+	busy     time.Duration
 }
 
 func (tm *template) function(properties functionProperties) *function {
@@ -76,6 +79,7 @@ func (f *function) restart() {
 		"--runtime-interface-emulator-address", addresses[0], "--runtime-api-address", addresses[1], filepath.Join(f.folder, "bootstrap"))
 	emulator.Dir, emulator.Env, emulator.Stdout, emulator.Stderr = f.folder, f.env, log, log
 	f.address, f.stop = addresses[0], startServer(f.t, emulator, addresses[0])
+	f.emulator = emulator.Process
 }
 
 // startServer waits until a program listens, and returns the function that ends it.
@@ -112,7 +116,9 @@ func (f *function) invoke(now time.Time, event any) json.RawMessage {
 	require.NoError(f.t, err)
 	clock := fmt.Sprintf(`{"custom": {"now": %q}}`, now.Format(time.RFC3339))
 	request.Header.Set("X-Amz-Client-Context", base64.StdEncoding.EncodeToString([]byte(clock)))
+	began := time.Now()
 	reply := fetch(f.t, request)
+	f.busy += time.Since(began)
 	require.NotContains(f.t, string(reply), `"errorMessage"`, f.Description)
 	return reply
 }

@@ -241,28 +241,3 @@ func (s *season) testLogs(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkFunctions times the bundles under the emulator. The pollers' times include moto's.
-func BenchmarkFunctions(b *testing.B) {
-	const repeats = 10
-	s := newSeason(b)
-	s.set(july(22), 19)
-	s.runSchedules(s.now())
-	report := func(name, start string, prepare func()) {
-		var times []time.Duration
-		for range repeats {
-			prepare()
-			began := time.Now()
-			s.named(name).invoke(s.now(), events.SQSEvent{})
-			times = append(times, time.Since(began))
-		}
-		slices.Sort(times)
-		b.ReportMetric(float64(times[repeats/2].Milliseconds()), name+"-"+start+"-ms")
-	}
-	for _, name := range []string{"ingest", "mapper", "catalog", "firms", "sweep"} {
-		report(name, "cold", s.named(name).restart)
-	}
-	for _, name := range []string{"firms", "sweep"} {
-		report(name, "warm", func() {})
-	}
-}

@@ -59,5 +59,5 @@ ifeq ($(shell uname -sm),Linux x86_64)
 test: bundle cdk-app dist $(EMULATOR)
 endif
 
-bench-aws: bundle cdk-app $(EMULATOR) ## Time a simulated world day, and the functions' cold starts
+bench-aws: build bundle cdk-app $(EMULATOR) ## Time a simulated world day, the functions' starts, and the tiles of `make bench`
 	go test -trimpath -run '^$$' -bench . -benchtime 1x -timeout 1h ./internal/pipeline ./e2e
