@@ -1,27 +1,18 @@
 package fire
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
-	"fmt"
 	"log/slog"
-	"math"
-	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"github.com/paulmach/orb"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fault"
-	"github.com/burnscar/burnscar/internal/grid"
 	"github.com/burnscar/burnscar/internal/remote"
 )
 
@@ -42,21 +33,6 @@ const (
 	rememberedRows = 2_000_000
 )
 
-// Refusals that concern every satellite alike.
-var (
-	ErrKeyRefused = errors.New("FIRMS refused the key")
-	ErrQuotaSpent = errors.New("the FIRMS key has used its quota: try again in ten minutes")
-)
-
-var (
-	keylessFiles = map[Satellite]string{
-		NOAA20:   "noaa-20-viirs-c2/csv/J1_VIIRS_C2",
-		NOAA21:   "noaa-21-viirs-c2/csv/J2_VIIRS_C2",
-		SuomiNPP: "suomi-npp-viirs-c2/csv/SUOMI_VIIRS_C2",
-	}
-	suomiLastDay = calendar.Date(2026, time.November, 2)
-)
-
 // FIRMS is a Source over NASA's service: its area API with a key, its files of the last week without.
 // It keeps static sources, marked where FIRMS marks them.
 //
@@ -75,12 +51,6 @@ type FIRMS struct {
 	rows      int               // in fetched
 	keyless   map[string]*table // by address
 	lost      map[Satellite]error
-}
-
-type query struct {
-	satellite Satellite
-	box       orb.Bound
-	day       calendar.Day
 }
 
 // NewFIRMS returns a client of the service at root, or at FIRMSURL if that is empty, and lets files read from it.
@@ -151,178 +121,5 @@ func (f *FIRMS) fetch(ctx context.Context, satellite Satellite, box orb.Bound, p
 	if f.key == "" {
 		return f.fetchKeyless(ctx, satellite, box, period)
 	}
-	if err := f.loadAvailability(ctx); err != nil {
-		return Set{}, err
-	}
-	if f.rows > rememberedRows {
-		f.fetched, f.rows = map[query][]Detection{}, 0
-	}
-	unfetched := map[string][]calendar.Day{}
-	set := Set{Coverage: Coverage{}}
-	for day := range period.Days() {
-		// Where both have a day, the archive wins: it marks static sources.
-		for _, source := range []string{"VIIRS_" + string(satellite) + "_SP", "VIIRS_" + string(satellite) + "_NRT"} {
-			if days, ok := f.available[source]; ok && days.Contains(day) {
-				set.Coverage[day] = []Satellite{satellite}
-				if _, known := f.fetched[query{satellite, box, day}]; !known {
-					unfetched[source] = append(unfetched[source], day)
-				}
-				break
-			}
-		}
-	}
-	if err := f.fetchAreas(ctx, satellite, box, unfetched); err != nil {
-		return Set{}, fmt.Errorf("fetching %s fires: %w", satellite, err)
-	}
-	for day := range period.Days() {
-		set.Detections = append(set.Detections, f.fetched[query{satellite, box, day}]...)
-	}
-	return set, nil
-}
-
-func (f *FIRMS) fetchAreas(ctx context.Context, satellite Satellite, box orb.Bound, daysBySource map[string][]calendar.Day) error {
-	var mutex sync.Mutex
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRequests)
-	for source, days := range daysBySource {
-		for _, run := range calendar.Runs(days) {
-			for chunk := range slices.Chunk(slices.Collect(run.Days()), daysPerRequest) {
-				group.Go(func() error {
-					rows := newTable()
-					for _, part := range grid.SplitBound(box) {
-						address := fmt.Sprintf("/api/area/csv/%s/%s/%s/%d/%s", url.PathEscape(f.key), source, areaText(part), len(chunk), chunk[0])
-						if err := f.download(ctx, address, rows); err != nil {
-							return err
-						}
-					}
-					mutex.Lock()
-					defer mutex.Unlock()
-					for _, day := range chunk {
-						found := rows.find(box, calendar.Period{From: day, To: day})
-						f.fetched[query{satellite, box, day}], f.rows = found, f.rows+len(found)+1
-					}
-					return nil
-				})
-			}
-		}
-	}
-	return group.Wait()
-}
-
-func areaText(box orb.Bound) string {
-	if box.Right()-box.Left() >= 360 && box.Top()-box.Bottom() >= 180 {
-		return "world"
-	}
-	down := func(degrees float64) float64 { return math.Floor(degrees*1000) / 1000 }
-	return fmt.Sprintf("%.3f,%.3f,%.3f,%.3f", down(box.Left()), down(box.Bottom()), -down(-box.Right()), -down(-box.Top()))
-}
-
-func (f *FIRMS) fetchKeyless(ctx context.Context, satellite Satellite, box orb.Bound, period calendar.Period) (Set, error) {
-	period.From = max(period.From, f.today-KeylessDays)
-	if period.Len() == 0 || satellite == SuomiNPP && period.From > suomiLastDay {
-		return Set{Coverage: Coverage{}}, nil
-	}
-	span := "7d"
-	if period.From >= f.today-2 {
-		span = "48h" // which is three calendar days
-	}
-	address := "/data/active_fire/" + keylessFiles[satellite] + "_Global_" + span + ".csv"
-	file := f.keyless[address]
-	if file == nil {
-		file = newTable()
-		if err := f.download(ctx, address, file); err != nil {
-			return Set{}, fmt.Errorf("fetching %s fires: %w", satellite, err)
-		}
-		file.endDownload() // the world has fires every day, so a stale file shows
-		f.keyless[address] = file
-	}
-	return Set{Detections: file.find(box, period), Coverage: file.coverage(period)}, nil
-}
-
-func (f *FIRMS) loadAvailability(ctx context.Context) error {
-	if f.available != nil {
-		return nil
-	}
-	reply, err := f.get(ctx, "/api/data_availability/csv/"+url.PathEscape(f.key)+"/all")
-	if err != nil {
-		return err
-	}
-	records, _ := csv.NewReader(bytes.NewReader(reply)).ReadAll()
-	available := map[string]calendar.Period{}
-	for _, record := range records {
-		field := func(name string) string {
-			if i := slices.IndexFunc(records[0], func(header string) bool { return strings.EqualFold(header, name) }); i >= 0 {
-				return record[i]
-			}
-			return ""
-		}
-		first, firstErr := calendar.ParseDay(field("min_date"))
-		last, lastErr := calendar.ParseDay(field("max_date"))
-		if firstErr == nil && lastErr == nil {
-			available[field("data_id")] = calendar.Period{From: first, To: last}
-		}
-	}
-	if len(available) == 0 {
-		return f.refusal(string(reply), errors.New("it does not list the days available"))
-	}
-	f.available = available
-	return nil
-}
-
-func (f *FIRMS) download(ctx context.Context, address string, into *table) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := f.downloadOnce(ctx, address, into)
-		if err != nil && (f.QuotaPause == 0 || !errors.Is(err, ErrQuotaSpent)) {
-			err = backoff.Permanent(err)
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(f.QuotaPause)), backoff.WithMaxTries(quotaTries),
-		backoff.WithNotify(func(error, time.Duration) { slog.WarnContext(ctx, "waiting for the FIRMS key's quota to renew") }))
-	return err
-}
-
-func (f *FIRMS) downloadOnce(ctx context.Context, address string, into *table) error {
-	reply, err := f.get(ctx, address)
-	if err != nil {
-		return err
-	}
-	// FIRMS also sends its errors with status 200.
-	err = parseInto(ctx, into, "", bytes.NewReader(reply))
-	if err == nil || ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if text := f.hideKey(string(reply)); text != string(reply) { // err may quote a part of the key
-		err = errors.New("it is not a table of fires")
-	}
-	return f.refusal(string(reply), err)
-}
-
-// get returns errors that are built anew, so that the key in the address is nowhere in their chain.
-func (f *FIRMS) get(ctx context.Context, address string) ([]byte, error) {
-	reply, err := f.files.Get(ctx, f.root+address)
-	if err == nil || ctx.Err() != nil {
-		return reply, ctx.Err()
-	}
-	if status, ok := errors.AsType[*remote.StatusError](err); ok {
-		return nil, f.refusal(status.Body, err)
-	}
-	return nil, errors.New(f.hideKey(err.Error()))
-}
-
-func (f *FIRMS) refusal(reply string, cause error) error {
-	switch text := strings.ToLower(reply); {
-	case strings.Contains(text, "transaction limit"):
-		return ErrQuotaSpent
-	case strings.Contains(text, "invalid map_key"):
-		return fault.Invalidf("%w: check FIRMS_MAP_KEY or get a free one at %s; a key that has used its quota works again in ten minutes",
-			ErrKeyRefused, keyPage)
-	}
-	return fmt.Errorf("FIRMS answered %.100q: %s", strings.TrimSpace(f.hideKey(reply)), f.hideKey(cause.Error()))
-}
-
-func (f *FIRMS) hideKey(text string) string {
-	if f.key == "" {
-		return text
-	}
-	return strings.NewReplacer(url.PathEscape(f.key), "MAP_KEY", f.key, "MAP_KEY").Replace(text)
+	return f.fetchKeyed(ctx, satellite, box, period)
 }
