@@ -48,7 +48,7 @@ func writeCases(ctx context.Context, dataDir, out string) error {
 		}
 	}
 	for _, withFires := range []bool{true, false} {
-		if err := eachTrial(dataDir, train.Validation, withFires, func(t *trial) error { return t.writeCases(out, withFires) }); err != nil {
+		if err := eachTrial(dataDir, train.Validation, 0, withFires, func(t *trial) error { return t.writeCases(out, withFires) }); err != nil {
 			return err
 		}
 	}

@@ -55,6 +55,9 @@ func (s *tally) add(t *trial, mapped *claims) {
 	}
 }
 
+// draws of fires keep any one layout from deciding the score.
+const draws = 5
+
 var (
 	kinds      = []product.Kind{product.R0, product.R5, product.R10, product.NTC}
 	dNBRLimits = []float32{0.1, 0.27}
@@ -65,36 +68,44 @@ func score(ctx context.Context, dataDir, modelDir string) error {
 	if err != nil {
 		return err
 	}
-	burning, months, err := tallyTrials(ctx, dataDir, model, true)
-	if err != nil {
-		return err
+	burning, quiet := newTallies(), newTallies()
+	for draw := 1; draw <= draws; draw++ {
+		if err := burning.addTrials(ctx, dataDir, model, draw, true); err != nil {
+			return err
+		}
 	}
-	quiet, _, err := tallyTrials(ctx, dataDir, model, false)
-	if err != nil {
+	if err := quiet.addTrials(ctx, dataDir, model, 1, false); err != nil {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%d months of held-out real land with simulated fires, in percent\n", months)
+	fmt.Fprintf(table, "%d trials of simulated fires on a month of held-out real land, in percent\n", burning.trials)
 	fmt.Fprintln(table, "\tDice\tcommission\tomission\tright day\tmean days off\tcounted twice\tshadow mapped\tmapped without the fires")
 	for i, name := range []string{"r0", "r5", "r10", "ntc", "dNBR > 0.10", "dNBR > 0.27"} {
-		s := burning[i]
+		s := burning.byMethod[i]
 		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\t%.2f\n", name, 200*s.both/(2*s.both+s.mapOnly+s.truthOnly),
 			100*s.mapOnly/(s.both+s.mapOnly), 100*s.truthOnly/(s.both+s.truthOnly),
-			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded, 100*quiet[i].mapOnly/float64(months*side*side))
+			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded,
+			100*quiet.byMethod[i].mapOnly/float64(quiet.trials*side*side))
 	}
 	return table.Flush()
 }
 
-// tallyTrials returns a tally for each kind of product, and then for each limit on dNBR.
-func tallyTrials(ctx context.Context, dataDir string, model *network.Model, withFires bool) (tallies []tally, months int, err error) {
+// tallies has a tally for each kind of product, and then for each limit on dNBR.
+type tallies struct {
+	trials   int
+	byMethod []tally
+}
+
+func newTallies() *tallies { return &tallies{byMethod: make([]tally, len(kinds)+len(dNBRLimits))} }
+
+func (all *tallies) addTrials(ctx context.Context, dataDir string, model *network.Model, draw int, withFires bool) error {
 	work, err := os.MkdirTemp("", "burnscar-trial")
 	if err != nil {
-		return nil, 0, err
+		return err
 	}
 	defer os.RemoveAll(work)
-	tallies = make([]tally, len(kinds)+len(dNBRLimits))
-	err = eachTrial(dataDir, train.Test, withFires, func(t *trial) error {
-		months++
+	return eachTrial(dataDir, train.Test, draw, withFires, func(t *trial) error {
+		all.trials++
 		mapper, err := t.mapper(ctx, filepath.Join(work, t.name), model)
 		if err != nil {
 			return err
@@ -104,14 +115,13 @@ func tallyTrials(ctx context.Context, dataDir string, model *network.Model, with
 			if err != nil {
 				return err
 			}
-			tallies[i].add(t, mapped)
+			all.byMethod[i].add(t, mapped)
 		}
 		for i, limit := range dNBRLimits {
-			tallies[len(kinds)+i].add(t, t.gatedDNBR(limit))
+			all.byMethod[len(kinds)+i].add(t, t.gatedDNBR(limit))
 		}
 		return nil
 	})
-	return tallies, months, err
 }
 
 func (t *trial) allDetections() []fire.Detection {

@@ -35,8 +35,8 @@ type trial struct {
 	shaded     []int
 }
 
-// eachTrial builds the trials of a split, with or without their fires.
-func eachTrial(dataDir string, split train.Split, withFires bool, use func(*trial) error) error {
+// eachTrial builds the trials of a split, with or without their fires. Each draw has other fires on the same land.
+func eachTrial(dataDir string, split train.Split, draw int, withFires bool, use func(*trial) error) error {
 	surfaces, err := spectra.Read(filepath.Join(dataDir, "spectra.csv"))
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func eachTrial(dataDir string, split train.Split, withFires bool, use func(*tria
 			firstDays = s.heldOut
 		}
 		for _, first := range firstDays {
-			random := rand.New(rand.NewPCG(uint64(first), uint64(len(table)+len(split))))
+			random := rand.New(rand.NewPCG(uint64(first), uint64(draw<<32+len(table)+len(split))))
 			t := &trial{name: s.name + first.Time().Format("-2006-01"), month: first.Month(), firstClear: make([]calendar.Day, side*side)}
 			t.land, t.other = s.land(random, table, t.month, split), elsewhere(random, tile, window, t.month)
 			burned := make([]calendar.Day, side*side)
