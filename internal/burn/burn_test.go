@@ -147,14 +147,18 @@ func TestNeighbouringPeriodsNeverBothClaimOneBurn(t *testing.T) {
 
 var fusion = burn.Fusion{Neighbours: 0.65, Threshold: 0.25, Seed: 0.7}
 
-// grow runs the spatial stage on findings that are handed over in lists of the given size.
-func grow(probability func(x, y int) float32, listSize int) (burned [side][side]bool) {
+// grow runs the spatial stage on findings of one day, handed over in lists of the given size.
+func grow(probability func(x, y int) float32, listSize int) [side][side]bool {
 	var findings []burn.Finding
 	for pixel := range side * side {
 		if p := probability(pixel%side, pixel/side); p > 0 {
-			findings = append(findings, burn.Finding{Pixel: int32(pixel), Probability: p})
+			findings = append(findings, burn.Finding{Pixel: int32(pixel), Day: 105, Gap: 5, Probability: p})
 		}
 	}
+	return growFindings(findings, listSize)
+}
+
+func growFindings(findings []burn.Finding, listSize int) (burned [side][side]bool) {
 	lists, patches := slices.Collect(slices.Chunk(findings, listSize)), burn.NewPatches(side, side)
 	var confidence [][]float32
 	for _, list := range lists {
@@ -189,6 +193,30 @@ func TestPatchesKeepSmallFiresAndIslandsAndDropSpecks(t *testing.T) {
 	assert.True(t, burned[10][50], "fire of 0.64 ha")
 	assert.False(t, burned[40][40], "speck")
 	assert.False(t, burned[50][10], "weak patch with no seed")
+}
+
+func TestAPatchGrowsOnlyIntoLandThatMayHaveChangedWithIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		fringe burn.Finding
+		joins  bool
+	}{
+		"seen with the fire":        {burn.Finding{Day: 105, Gap: 5}, true},
+		"under cloud at the time":   {burn.Finding{Day: 115, Gap: 15}, true},
+		"changed a week later":      {burn.Finding{Day: 115, Gap: 5}, false},
+		"changed before it started": {burn.Finding{Day: 100, Gap: 5}, false},
+	} {
+		var findings []burn.Finding
+		for pixel := range int32(side * side) {
+			finding := burn.Finding{Day: 105, Gap: 5, Probability: 0.98}
+			if pixel%side >= side/2 {
+				finding = c.fringe
+				finding.Probability = 0.45
+			}
+			finding.Pixel = pixel
+			findings = append(findings, finding)
+		}
+		assert.Equal(t, c.joins, growFindings(findings, len(findings))[side/2][side-10], name)
+	}
 }
 
 func TestPatchesDoNotDependOnHowTheWindowIsCut(t *testing.T) {

@@ -50,18 +50,25 @@ func (p *Patches) Confidence(findings []Finding, fusion Fusion) []float32 {
 	return confidence
 }
 
-// Grow finds the patches: seeds, and the pixels above the threshold that touch them, corners
-// included. It returns a test of whether a pixel burned.
+// span is when a pixel changed: after one day, and by another. Days since 1970 fit until 2149.
+type span struct{ after, by uint16 }
+
+func (a span) overlaps(b span) bool { return a.after < b.by && b.after < a.by }
+
+// Grow finds the patches: seeds, and the pixels above the threshold that touch them, corners included,
+// and may have changed at the same time. A fire thus says nothing for the field beside it that was
+// tilled a week later. It returns a test of whether a pixel burned.
 func (p *Patches) Grow(findings [][]Finding, confidence [][]float32, fusion Fusion) func(pixel int32) bool {
-	const open, burned = 1, 2
-	state := make([]uint8, len(p.probability))
+	changed, burned := make([]span, len(p.probability)), make([]bool, len(p.probability))
 	var front []int32
 	for list := range findings {
 		for i, value := range confidence[list] {
-			if at := p.at(findings[list][i].Pixel); value >= fusion.Seed {
-				state[at], front = burned, append(front, int32(at))
-			} else if value >= fusion.Threshold {
-				state[at] = open
+			if finding := &findings[list][i]; value >= fusion.Threshold {
+				at := p.at(finding.Pixel)
+				changed[at] = span{uint16(int32(finding.Day) - finding.Gap), uint16(finding.Day)}
+				if value >= fusion.Seed {
+					burned[at], front = true, append(front, int32(at))
+				}
 			}
 		}
 	}
@@ -70,10 +77,10 @@ func (p *Patches) Grow(findings [][]Finding, confidence [][]float32, fusion Fusi
 		at := front[len(front)-1]
 		front = front[:len(front)-1]
 		for _, next := range [...]int32{at - row - 1, at - row, at - row + 1, at - 1, at + 1, at + row - 1, at + row, at + row + 1} {
-			if state[next] == open {
-				state[next], front = burned, append(front, next)
+			if !burned[next] && changed[next].overlaps(changed[at]) {
+				burned[next], front = true, append(front, next)
 			}
 		}
 	}
-	return func(pixel int32) bool { return state[p.at(pixel)] == burned }
+	return func(pixel int32) bool { return burned[p.at(pixel)] }
 }
