@@ -6,7 +6,6 @@ package event
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math/bits"
@@ -141,8 +140,7 @@ func (s *shelf) regroup(ctx context.Context, block ledger.Block, now time.Time) 
 			return false, err
 		}
 		if class := fresh.sizeClass(); class > stored.sizeClass() {
-			err := s.store.PutIf(ctx, block.Key(fmt.Sprint(sizeExtension, class)), []byte("\n"), store.Absent)
-			if err != nil && !errors.Is(err, store.ErrConflict) {
+			if err := s.store.Put(ctx, block.Key(fmt.Sprint(sizeExtension, class)), []byte("\n")); err != nil {
 				return false, err
 			}
 		}

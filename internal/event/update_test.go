@@ -232,6 +232,31 @@ func TestDamagedOrNewerStateIsRefusedByName(t *testing.T) {
 	}
 }
 
+// contested refuses one conditional write and stores nothing, as S3 does with a 409.
+type contested struct {
+	store.Store
+	writesUntil atomic.Int64
+}
+
+func (c *contested) PutIf(ctx context.Context, key string, body []byte, version store.Version) error {
+	if c.writesUntil.Add(-1) == 0 {
+		return store.ErrConflict
+	}
+	return c.Store.PutIf(ctx, key, body, version)
+}
+
+func TestAConflictThatNoWriterWonLosesNoFire(t *testing.T) {
+	for write, refused := int64(1), true; refused; write++ {
+		w := newWorld(t)
+		flaky := &contested{Store: w.store}
+		flaky.writesUntil.Store(write)
+		w.store = flaky
+		w.add(burned(product.R0, july10, disc(inland, 0, 500)))
+		assert.Len(t, w.listed(SeasonKey), 1, "write %d", write)
+		refused = flaky.writesUntil.Load() <= 0
+	}
+}
+
 // BenchmarkUpdate adds one day's r10 to a tile with three months of every revision behind it.
 func BenchmarkUpdate(b *testing.B) {
 	for _, season := range []float64{0.03, 0.3} {

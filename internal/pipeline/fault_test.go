@@ -27,7 +27,7 @@ import (
 	"github.com/burnscar/burnscar/internal/testkit/feeds"
 )
 
-var seeds = flag.Uint64("seeds", 1, "how many seeds the fault test plays")
+var seeds = flag.Uint64("seeds", 3, "how many seeds the fault test plays")
 
 var (
 	// The last tile never burns.
@@ -135,7 +135,7 @@ func TestFaultsLeaveTheCatalogOfACleanRun(t *testing.T) {
 			require.Equal(t, slices.Sorted(maps.Keys(want)), slices.Sorted(maps.Keys(got)))
 			maps.DeleteFunc(got, func(key, body string) bool { return want[key] == body })
 			assert.Empty(t, slices.Sorted(maps.Keys(got)), "files that differ")
-			assert.InDeltaSlice(t, clean.season(), s.season(), 0.01)
+			assert.Equal(t, clean.season(), s.season())
 			report, err := catalog.Verify(t.Context(), s.observer().Catalog, catalog.Checksums)
 			require.NoError(t, err)
 			assert.Empty(t, report.Problems)
