@@ -88,6 +88,13 @@ type failing struct {
 
 var errDied = errors.New("died")
 
+func (f *failing) Put(ctx context.Context, key string, body []byte) error {
+	if f.writes.Add(-1) < 0 {
+		return errDied
+	}
+	return f.Store.Put(ctx, key, body)
+}
+
 func (f *failing) PutIf(ctx context.Context, key string, body []byte, version store.Version) error {
 	if f.writes.Add(-1) < 0 {
 		return errDied
