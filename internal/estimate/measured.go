@@ -9,9 +9,9 @@ const megabyte = 1e6
 
 // The mapper's runs over HTTP, from the benchmark in docs/performance.md.
 var (
-	dailyOneFire    = Run{Seconds: 5, ReadBytes: 286 * megabyte, WrittenBytes: 1 * megabyte}
-	dailyEverywhere = Run{Seconds: 24, ReadBytes: 1748 * megabyte, WrittenBytes: 26 * megabyte}
-	monthlyAllOver  = Run{Seconds: 67, ReadBytes: 4218 * megabyte, WrittenBytes: 48 * megabyte}
+	dailyOneFire    = Run{Seconds: 4.2, ReadBytes: 232 * megabyte, WrittenBytes: 1 * megabyte}
+	dailyEverywhere = Run{Seconds: 24, ReadBytes: 1746 * megabyte, WrittenBytes: 23 * megabyte}
+	monthlyAllOver  = Run{Seconds: 59, ReadBytes: 4226 * megabyte, WrittenBytes: 33 * megabyte}
 	// Not measured: dailyOneFire, scaled from 10 dates to 24.
-	monthlyOneFire = Run{Seconds: 12, ReadBytes: 690 * megabyte, WrittenBytes: 1 * megabyte}
+	monthlyOneFire = Run{Seconds: 10, ReadBytes: 557 * megabyte, WrittenBytes: 1 * megabyte}
 )
