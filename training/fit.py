@@ -173,9 +173,9 @@ def fold(network: Unfolded) -> onnx.ModelProto:
         constants[f"end_{first}"] = torch.tensor([first + 1 - span or sys.maxsize])
     ways = {"forward": "l0", "backward": "l0_reverse"}
     for way, layer in ways.items():
-        inputs = state[f"weight_ih_{layer}"]
+        inputs, recurrent = state[f"weight_ih_{layer}"], state[f"weight_hh_{layer}"]
         biases = inputs @ bias + state[f"bias_ih_{layer}"] + state[f"bias_hh_{layer}"]
-        constants[f"{way}_weights"] = torch.cat([inputs @ matrix, biases[:, None], state[f"weight_hh_{layer}"]], dim=1)
+        constants[f"{way}_weights"] = torch.cat([inputs @ matrix, biases[:, None], recurrent], dim=1)
     model = onnx.parser.parse_model(
         GRAPH.format(
             slices="\n".join(f"shift_{i} = Slice (padded, start_{i}, end_{i})" for i in range(span)),
