@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/burnscar/burnscar/internal/testkit/feeds"
+	"github.com/burnscar/burnscar/internal/testkit/usage"
 )
 
 var benchTiles = flag.String("tiles", "../build/bench/seed-1", "the folder of full tiles that `make bench` leaves")
@@ -79,8 +79,6 @@ sources: {scenes_api: %q, scenes_topic: %q, firms_url: %q, landcover: none}
 	}
 }
 
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 // peakMegabytes is the most that the bundle has held since its last cold start.
 func (f *function) peakMegabytes() float64 {
 	var children []string
@@ -88,6 +86,7 @@ func (f *function) peakMegabytes() float64 {
 		children = append(children, strings.Fields(string(readFile(f.t, list)))...)
 	}
 	require.Len(f.t, children, 1)
-	kilobytes := highWaterMark.FindSubmatch(readFile(f.t, "/proc/"+children[0]+"/status"))[1]
-	return must(strconv.ParseFloat(string(kilobytes), 64))(f.t) / 1024
+	peak, running := usage.PeakBytes(must(strconv.Atoi(children[0]))(f.t))
+	require.True(f.t, running)
+	return float64(peak) / (1 << 20)
 }

@@ -8,11 +8,11 @@ import (
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/burnscar/burnscar/internal/estimate"
 	"github.com/burnscar/burnscar/internal/stack"
+	"github.com/burnscar/burnscar/internal/testkit/usage"
 )
 
 const s3Latency = 20 * time.Millisecond
@@ -56,9 +56,9 @@ func (m *meter) measure(run func() error) error {
 		defer m.probe()()
 	}
 	m.runs++
-	started := cpuTime()
+	started := usage.CPUTime()
 	err := run()
-	m.cpu += cpuTime() - started
+	m.cpu += usage.CPUTime() - started
 	return err
 }
 
@@ -88,12 +88,6 @@ func heapBytes() uint64 {
 	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 // print bills every run for the probes' mean time.

@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"time"
 
 	"github.com/burnscar/burnscar/internal/fire"
@@ -17,6 +15,7 @@ import (
 	"github.com/burnscar/burnscar/internal/network"
 	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/testkit/usage"
 )
 
 type measurement struct {
@@ -67,19 +66,14 @@ func (s settings) measure(ctx context.Context, l load, spec product.Spec) (m mea
 	})
 }
 
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// peakMemory follows a process until it ends. The figure in its rusage would not do: Linux
-// starts that from the peak of the parent.
+// peakMemory follows a process until it ends.
 func peakMemory(pid int) (bytes int64) {
 	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		match := highWaterMark.FindSubmatch(status)
-		if match == nil {
+		peak, running := usage.PeakBytes(pid)
+		if !running {
 			return bytes
 		}
-		kilobytes, _ := strconv.ParseInt(string(match[1]), 10, 64)
-		bytes = kilobytes << 10
+		bytes = peak
 		time.Sleep(10 * time.Millisecond)
 	}
 }

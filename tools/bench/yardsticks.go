@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +20,7 @@ import (
 	"github.com/burnscar/burnscar/internal/product"
 	"github.com/burnscar/burnscar/internal/raster"
 	"github.com/burnscar/burnscar/internal/scene"
+	"github.com/burnscar/burnscar/internal/testkit/usage"
 	"github.com/burnscar/burnscar/internal/train"
 )
 
@@ -84,12 +84,12 @@ func papersWay(ctx context.Context, python string, spec product.Spec, scenes []s
 	const sampled = 128 * 64
 	length := min(looks/pixels, network.Longest)
 	queue, series, out := model.NewQueue(), make([]burn.Look, length), make([]burn.Prediction, length)
-	start := cpuTime()
+	start := usage.CPUTime()
 	for range sampled {
 		queue.Add(series, 0, out)
 	}
 	err = queue.Flush()
-	return time.Duration(float64(cpuTime()-start) * float64(looks) / float64(sampled*length)), err
+	return time.Duration(float64(usage.CPUTime()-start) * float64(looks) / float64(sampled*length)), err
 }
 
 func countClear(ctx context.Context, spec product.Spec, scenes []scene.Scene) (pixels, looks int, err error) {
@@ -141,10 +141,4 @@ func unfoldedPaperNetwork(ctx context.Context, python string) (*network.Model, e
 		return nil, err
 	}
 	return network.Assemble(folded.Manifest, func(file string) ([]byte, error) { return os.ReadFile(filepath.Join(work, "unfolded-"+file)) })
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for the process itself
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
