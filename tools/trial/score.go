@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"text/tabwriter"
 
+	"github.com/burnscar/burnscar/internal/accuracy"
 	"github.com/burnscar/burnscar/internal/calendar"
 	"github.com/burnscar/burnscar/internal/fire"
 	"github.com/burnscar/burnscar/internal/job"
@@ -22,7 +23,7 @@ type claims [side * side][]calendar.Day
 
 // tally sums one method's results over the trials, in pixels.
 type tally struct {
-	both, mapOnly, truthOnly float64
+	accuracy.Matrix
 	rightDay, daysOff, twice float64
 	shaded, shadeMapped      float64
 }
@@ -31,7 +32,7 @@ func (s *tally) add(t *trial, mapped *claims) {
 	for pixel, days := range mapped {
 		switch truth := t.firstClear[pixel]; {
 		case len(days) > 0 && t.month.Contains(truth):
-			s.both++
+			s.Both++
 			s.daysOff += float64(max(days[0]-truth, truth-days[0]))
 			if days[0] == truth {
 				s.rightDay++
@@ -40,9 +41,9 @@ func (s *tally) add(t *trial, mapped *claims) {
 				s.twice++
 			}
 		case len(days) > 0:
-			s.mapOnly++
+			s.MapOnly++
 		case t.month.Contains(truth):
-			s.truthOnly++
+			s.ReferenceOnly++
 		}
 	}
 	for _, pixel := range t.shaded {
@@ -82,10 +83,10 @@ func score(ctx context.Context, dataDir, modelDir string) error {
 	fmt.Fprintln(table, "\tDice\tcommission\tomission\tright day\tmean days off\tcounted twice\tshadow mapped\tmapped without the fires")
 	for i, name := range []string{"r0", "r5", "r10", "ntc", "dNBR > 0.10", "dNBR > 0.27"} {
 		s := burning.byMethod[i]
-		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\t%.2f\n", name, 200*s.both/(2*s.both+s.mapOnly+s.truthOnly),
-			100*s.mapOnly/(s.both+s.mapOnly), 100*s.truthOnly/(s.both+s.truthOnly),
-			100*s.rightDay/s.both, s.daysOff/s.both, 100*s.twice/s.both, 100*s.shadeMapped/s.shaded,
-			100*quiet.byMethod[i].mapOnly/float64(quiet.trials*side*side))
+		fmt.Fprintf(table, "%s\t%.1f\t%.1f\t%.1f\t%.1f\t%.2f\t%.2f\t%.1f\t%.2f\n", name, 100*s.Dice(),
+			100*s.MapOnly/(s.Both+s.MapOnly), 100*s.ReferenceOnly/(s.Both+s.ReferenceOnly),
+			100*s.rightDay/s.Both, s.daysOff/s.Both, 100*s.twice/s.Both, 100*s.shadeMapped/s.shaded,
+			100*quiet.byMethod[i].MapOnly/float64(quiet.trials*side*side))
 	}
 	return table.Flush()
 }

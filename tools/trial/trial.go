@@ -35,7 +35,8 @@ type trial struct {
 	shaded     []int
 }
 
-// eachTrial builds the trials of a split, with or without their fires. Each draw has other fires on the same land.
+// eachTrial builds the trials of a split, with or without their fires. Each draw has other fires,
+// and lays scattered series out anew.
 func eachTrial(dataDir string, split train.Split, draw int, withFires bool, use func(*trial) error) error {
 	surfaces, err := spectra.Read(filepath.Join(dataDir, "spectra.csv"))
 	if err != nil {
