@@ -49,7 +49,7 @@ func NewField(set Set, tile grid.Tile) *Field {
 func (f *Field) Reaches(window grid.Window, period calendar.Period) bool {
 	period = period.Widen(ReachDays)
 	return slices.ContainsFunc(f.days, func(d fireDay) bool {
-		return period.Contains(d.day) && slices.ContainsFunc(d.places, func(p place) bool { return p.distanceTo(window) <= reachPixels })
+		return period.Contains(d.day) && slices.ContainsFunc(d.places, func(p place) bool { return p.reaches(window) })
 	})
 }
 
@@ -124,7 +124,7 @@ func (d *Density) reach(fires fireDay, reached []bool) bool {
 		if count == len(reached) {
 			break
 		}
-		if p.distanceTo(d.window) > reachPixels {
+		if !p.reaches(d.window) {
 			continue
 		}
 		for node, done := range reached {

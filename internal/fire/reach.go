@@ -24,7 +24,7 @@ func ReachBox(tile grid.Tile, window grid.Window) orb.Bound {
 
 // InReach reports whether a point is within reach of a window.
 func InReach(point orb.Point, tile grid.Tile, window grid.Window) bool {
-	return placeOn(tile, point).distanceTo(window) <= reachPixels
+	return placeOn(tile, point).reaches(window)
 }
 
 // place is a position in a tile's pixels.
@@ -34,6 +34,8 @@ func placeOn(tile grid.Tile, point orb.Point) place {
 	column, row := tile.ToPixel(point)
 	return place{column, row}
 }
+
+func (p place) reaches(w grid.Window) bool { return p.distanceTo(w) <= reachPixels }
 
 func (p place) distanceTo(w grid.Window) float64 {
 	return math.Hypot(

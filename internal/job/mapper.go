@@ -153,8 +153,9 @@ func (m *Mapper) draw(in *inputs) (drawing, error) {
 }
 
 func (m *Mapper) survey(in *inputs) *Survey {
+	fusion := m.Model.Calibration[in.mode()]
 	survey := &Survey{
-		Stack: in.stack, Period: in.spec.Period, Fires: in.field, Model: m.Model, Fusion: m.Model.Calibration[in.mode()],
+		Stack: in.stack, Period: in.spec.Period, Fires: in.field, Model: m.Model, Fusion: fusion, Unconfirmed: fusion,
 		Cores: m.Cores, Progress: m.Progress, Exhaustive: m.Exhaustive,
 	}
 	if in.fires != nil && in.spec.Kind.Daily() { // until the land is seen again, a revision knows no more than R0 did

@@ -37,7 +37,7 @@ type Survey struct {
 	Fires  *fire.Field
 	Model  *network.Model
 	Fusion burn.Fusion
-	// Unconfirmed, if set, weighs the changes that no later look has followed.
+	// Unconfirmed weighs the changes that no later look has followed.
 	Unconfirmed burn.Fusion
 	// Exhaustive sends every change of every pixel to the network, to measure what the shortcuts lose.
 	Exhaustive bool

@@ -1,7 +1,6 @@
 package job
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/burnscar/burnscar/internal/burn"
@@ -98,7 +97,7 @@ func datesIn(days []calendar.Day, period calendar.Period) (first int, dates []in
 func (w *worker) judge() *burn.Judge {
 	judge := &burn.Judge{
 		Block: &w.view.Block, Period: w.Period, Around: burn.NewSurroundings(&w.view.Block, w.Fusion.Drift),
-		Fusion: w.Fusion, Unconfirmed: cmp.Or(w.Unconfirmed, w.Fusion),
+		Fusion: w.Fusion, Unconfirmed: w.Unconfirmed,
 	}
 	judge.Density = func(int, int, int) (float32, bool) { return 0, true }
 	if w.Fires != nil {
